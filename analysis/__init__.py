@@ -1,0 +1,1 @@
+"""Undertold's library: everything that computes, and nothing that needs Streamlit."""

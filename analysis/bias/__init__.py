@@ -1,0 +1,1 @@
+"""Probes of what word vectors and language models have learned about gender."""

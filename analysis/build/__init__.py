@@ -1,0 +1,1 @@
+"""The stages that turn input files into an immutable build."""

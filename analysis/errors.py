@@ -1,0 +1,28 @@
+"""The failures that a user can put right.
+
+Each message says what to change and never quotes a record, so pages and the command line show it as it is.
+"""
+
+
+class UndertoldError(Exception):
+    """Base of every failure whose message is safe to show."""
+
+
+class InputError(UndertoldError):
+    """A file, column or option can't be used as given."""
+
+
+class StudyError(UndertoldError):
+    """A study folder is missing, busy, damaged or from a newer release."""
+
+
+class MissingPartError(StudyError):
+    """The study lacks the part that a question needs; the message says what to supply."""
+
+
+class NoAnswerError(UndertoldError):
+    """The question is valid but the data can't answer it, as when a filter matches nothing."""
+
+
+class DownloadError(UndertoldError):
+    """A download that the user asked for did not arrive whole."""

@@ -1,0 +1,1 @@
+"""Figures: each draws one `Released` and estimates nothing."""

@@ -1,0 +1,1 @@
+"""County segregation, double selection and sensitivity to omitted confounders."""

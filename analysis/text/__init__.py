@@ -1,0 +1,1 @@
+"""Words, phrases and cells as people write them."""

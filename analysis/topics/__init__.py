@@ -1,0 +1,1 @@
+"""Discourse atom topics (Arseniev-Koehler et al., PNAS 2022)."""

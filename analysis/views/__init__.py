@@ -1,0 +1,1 @@
+"""Views: each takes a study and a question, and answers with a `Released`."""
