@@ -1,0 +1,75 @@
+"""What counts as a word, and how a written word is cleaned for the model."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from ..assets import read_lexicon
+
+_WORD = re.compile(r"[^\W_]+")
+# A word with its inner marks (y/o, didn't, d.o.a, w/), or one mark. Hyphens and quotes only separate.
+_PIECE = re.compile(r"[^\W_]+(?:['/.][^\W_]+)*/?|[^\w\s'\-]")
+_INNER_MARK = re.compile(r"([/.])|'")
+_APOSTROPHES = re.compile("[’‘`ʼ´]")
+_CLITICS = ("'s", "'d", "'m", "'ll", "'re", "'ve")
+
+
+def fold(text: str) -> str:
+    """Remove differences of letter case, Unicode form and apostrophe."""
+    if text.isascii():
+        return text.lower().replace("`", "'")
+    return unicodedata.normalize("NFKC", _APOSTROPHES.sub("'", text)).casefold()
+
+
+def written_words(text: str) -> list[str]:
+    """Split text into whole words: runs of letters and digits, in lower case."""
+    return _WORD.findall(fold(text))
+
+
+def is_one_piece(text: str) -> bool:
+    """Say whether cleaning would meet `text` whole, as an abbreviation must be."""
+    return _PIECE.fullmatch(fold(text)) is not None
+
+
+@cache
+def stop_words() -> frozenset[str]:
+    """Function words, which say nothing about a topic."""
+    return frozenset(read_lexicon("stop_words"))
+
+
+def built_in_shorthand(*, violent_deaths: bool) -> dict[str, str]:
+    """Abbreviations and what they stand for."""
+    entries = read_lexicon("shorthand") + (read_lexicon("violent_death_shorthand") if violent_deaths else ())
+    return {short.strip(): long.strip() for short, _, long in (entry.partition("=") for entry in entries)}
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """The rules that turn written text into the model's words."""
+
+    shorthand: Mapping[str, str]
+    masked: frozenset[str] = frozenset()
+
+    def clean(self, text: str) -> list[str]:
+        """List the words of `text`, with "" wherever a phrase must not cross."""
+        words = [word for piece in _PIECE.findall(fold(text)) for word in self._expand(piece)]
+        return [word if self._is_kept(word) else "" for word in words]
+
+    def _expand(self, piece: str) -> list[str]:
+        if piece in self.masked:
+            return [""]
+        if piece in self.shorthand:
+            return written_words(self.shorthand[piece])
+        if piece.isalnum() or len(piece) == 1:
+            return [piece]
+        if piece.endswith(_CLITICS):
+            return self._expand(piece.rpartition("'")[0])
+        # A lone letter in "U.S." or "s/p" is an initial, not shorthand.
+        parts = (part for part in _INNER_MARK.split(piece) if part)
+        return [word for part in parts for word in (self._expand(part) if len(part) > 1 else [""])]
+
+    def _is_kept(self, word: str) -> bool:
+        # Numbers are dates, ages, doses and addresses: they identify people and say little about topics.
+        return word[:1].isalpha() and (len(word) > 1 or word in ("a", "i")) and word not in self.masked

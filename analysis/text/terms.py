@@ -1,0 +1,53 @@
+"""The model's vocabulary: cleaned words and phrases that enough distinct records use."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from .corpus import Corpus
+from .phrases import Phrases, join_phrases, learn_phrases
+from .spelling import Cleaning, built_in_shorthand, fold, written_words
+from .stream import Stream
+
+MAX_TERMS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Everything needed to read a new narrative as the model read the old ones."""
+
+    cleaning: Cleaning
+    phrases: list[Phrases]
+    terms: tuple[str, ...]
+    """Commonest first. A phrase's words are joined by `_`."""
+    counts: np.ndarray
+    """Each term's occurrences in the records that the model learned from."""
+
+    def read(self, corpus: Corpus) -> tuple[Stream, float]:
+        """Give the corpus as terms, and the share of its words and phrases that aren't in the vocabulary."""
+        stream = corpus.stream(self.cleaning.clean)
+        for phrases in self.phrases:
+            stream = join_phrases(stream, phrases)
+        known = stream.restricted_to(self.terms)
+        return known, 1 - len(known.ids) / max(1, int(stream.count_tokens().sum()))
+
+
+def choose_cleaning(written: Stream, *, abbreviations: Mapping[str, str], mask: Iterable[str]) -> Cleaning:
+    """Add the owner's rules to the built-in shorthand that suits these narratives."""
+    counts = dict(zip(written.tokens, written.count_tokens().tolist(), strict=True))
+    # Violent-death narratives name the victim several times each; others do so once in hundreds.
+    violent_deaths = counts.get("v", 0) + counts.get("victim", 0) >= np.count_nonzero(written.lengths) / 4
+    own = {fold(short): long for short, long in abbreviations.items()}
+    masked = frozenset(word for entry in mask for word in written_words(entry))
+    return Cleaning(built_in_shorthand(violent_deaths=violent_deaths) | own, masked)
+
+
+def learn_vocabulary(words: Stream, cleaning: Cleaning, *, floor: int) -> tuple[Vocabulary, Stream]:
+    """Join phrases in a cleaned stream, and keep the terms that at least `floor` distinct records use."""
+    stream, phrases = learn_phrases(words, floor=floor)
+    counts = stream.count_tokens()
+    common = np.flatnonzero(stream.count_records() >= floor)
+    ranked = sorted(common.tolist(), key=lambda i: (-counts[i], stream.tokens[i]))[:MAX_TERMS]
+    terms = tuple(stream.tokens[i] for i in ranked)
+    return Vocabulary(cleaning, phrases, terms, counts[ranked]), stream.restricted_to(terms)

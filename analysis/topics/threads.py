@@ -1,0 +1,24 @@
+"""Spreading a compiled loop over the cores.
+
+Each thread fills its own range of the output, so results don't depend on how many cores there are. Plain threads
+over `nogil` kernels also compile several times faster than numba's `parallel`, which a first start waits for.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+_PIECES = 32
+
+
+def in_threads(work: Callable[[int, int], T], bounds: np.ndarray) -> list[T]:
+    """Call `work(first, last)` on ranges of items of about equal cost; `bounds` is the running cost."""
+    cuts = np.searchsorted(bounds, np.linspace(0, bounds[-1], _PIECES + 1)[1:-1])
+    ranges = pairwise(np.unique([0, *cuts, len(bounds) - 1]).tolist())
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(lambda pair: work(*pair), ranges))
