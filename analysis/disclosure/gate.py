@@ -1,0 +1,123 @@
+"""Turning exact results into ones that are safe to show."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..released import SHOWN, UNRELIABLE, WITHHELD, Released, Source
+from ..stats.prevalence import Adjusted
+from ..stats.proportions import clopper_pearson
+from .policy import Policy
+
+_STATUSES = pd.array([SHOWN, UNRELIABLE, WITHHELD], "str")
+
+
+def release_public(table: pd.DataFrame, source: Source) -> Released:
+    """Pass a table that counts no deaths: public data, model summaries, or words already past the vocabulary floor."""
+    return Released(table, source)
+
+
+def release_counts(
+    table: pd.DataFrame, source: Source, policy: Policy, *, count: str, derived: Sequence[str] = (), rates: bool = False
+) -> Released:
+    """Withhold each small `count`, and the `derived` columns that would reveal it. `rates` flags unreliable ones."""
+    counts = table[count].to_numpy(float, na_value=np.nan)
+    hidden = policy.is_small(counts)
+    protected = table.assign(**{column: table[column].mask(hidden) for column in derived})
+    protected[count] = _whole(np.nan_to_num(counts), hidden | np.isnan(counts))
+    return Released(protected.assign(status=_status(hidden, rates & (counts < policy.min_reliable))), source)
+
+
+def release_shares(
+    labels: Mapping[str, ArrayLike],
+    mentions: np.ndarray,
+    records: np.ndarray,
+    source: Source,
+    policy: Policy,
+    *,
+    adjusted: Adjusted | None = None,
+) -> Released:
+    """Release (outcomes, groups) `mentions` out of (groups,) `records`, a row a cell, after the `labels` columns.
+
+    `overall` is the outcome's share across the groups. It counts each withheld cell at the middle of its range,
+    since the exact total would give a lone withheld cell away by subtraction.
+    """
+    totals = np.broadcast_to(records, mentions.shape)
+    hidden, few = policy.hides_share(mentions, totals), totals < policy.min_count
+    middle = policy.min_count / 2
+    blurred = np.where(hidden, np.where(mentions < policy.min_count, middle, totals - middle), mentions)
+
+    def shown(values: np.ndarray) -> np.ndarray:
+        return np.where(hidden, np.nan, values).ravel()
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share, size = mentions / totals, totals
+        overall = np.where(few, 0, blurred).sum(axis=1) / records[records >= policy.min_count].sum()
+    low, high = clopper_pearson(mentions, totals)
+    columns = {
+        **labels,
+        "records": _whole(totals.ravel(), few.ravel()),
+        "mentions": _whole(mentions.ravel(), hidden.ravel()),
+        "share": shown(share),
+        "low": shown(low),
+        "high": shown(high),
+    }
+    if adjusted:
+        share, size = adjusted.shares, adjusted.effective_records
+        low, high = clopper_pearson(share * size, size)
+        columns |= {"adjusted_share": shown(share), "adjusted_low": shown(low), "adjusted_high": shown(high)}
+    # The NCHS standard for proportions (Parker et al. 2017).
+    width = high - low
+    unreliable = (size < 30) | (width >= 0.3) | ((width > 0.05) & (width > 1.3 * share))
+    columns |= {"overall": np.repeat(overall, len(records)), "status": _status(hidden.ravel(), unreliable.ravel())}
+    return Released(pd.DataFrame(columns, copy=False), source)
+
+
+ODDS_COLUMNS = (
+    *("odds_ratio", "low", "high", "p", "unadjusted_odds_ratio", "unadjusted_low", "unadjusted_high"),
+    *("adjusted_share", "points", "points_low", "points_high"),
+)
+FEW_EVENTS = "too few"
+FEW_IN_REFERENCE = "too few in the reference"
+NO_OVERLAP = "separation"
+COLLINEAR = "collinear"
+
+
+def release_odds(table: pd.DataFrame, source: Source, policy: Policy, *, within: str) -> Released:
+    """Release rows of `odds_table`, with a `collinear` mark added; each `within` group holds one reference.
+
+    A withheld row's `reason` says which rule or obstacle applied.
+    """
+    events, records = table["events"].to_numpy(), table["records"].to_numpy()
+    smaller_side, comparison = np.minimum(events, records - events), pd.factorize(table[within])[0]
+    reference_side = np.zeros(comparison.max() + 1, np.int64)
+    is_reference = table["reference"].to_numpy()
+    reference_side[comparison[is_reference]] = smaller_side[is_reference]
+    obstacles = {
+        FEW_EVENTS: ~policy.supports_odds(events, records),
+        FEW_IN_REFERENCE: reference_side[comparison] < policy.min_count,
+        COLLINEAR: table["collinear"].to_numpy(),
+        NO_OVERLAP: np.isnan(table["odds_ratio"].to_numpy()),
+    }
+    reason = np.select(list(obstacles.values()), list(obstacles), "")
+    hidden = reason != ""
+    columns = {name: table[name] for name in table if name != "collinear"}
+    columns |= {name: np.where(hidden, np.nan, columns[name]) for name in ODDS_COLUMNS}
+    columns |= {
+        "records": _whole(records, policy.is_small(records)),
+        "events": _whole(events, policy.hides_share(events, records)),
+        "status": _status(hidden, np.minimum(smaller_side, reference_side[comparison]) < policy.min_reliable),
+        "reason": reason,
+    }
+    return Released(pd.DataFrame(columns), source)
+
+
+def _whole(counts: np.ndarray, hidden: np.ndarray) -> pd.arrays.IntegerArray:
+    # A masked array keeps the values under its mask, and Arrow would send them to the browser.
+    return pd.arrays.IntegerArray(np.where(hidden, 0, counts).astype(np.int64), hidden.copy())
+
+
+def _status(hidden: np.ndarray, unreliable: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    return _STATUSES.take(np.where(hidden, 2, unreliable))

@@ -1,0 +1,88 @@
+"""Immutable builds: a folder of stages and a manifest, named by `CURRENT`."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..errors import StudyError
+from .settings import check_format
+
+CURRENT = "CURRENT"
+BUILDS = "builds"
+MANIFEST = "manifest.json"
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Path]:
+    try:
+        yield path
+    except (OSError, ValueError, EOFError) as error:
+        reason = error.strerror if isinstance(error, OSError) and error.strerror else "it is damaged"
+        raise StudyError(
+            f"The study's {path.parent.name}/{path.name} can't be read ({reason}). "
+            "Restore the study folder from a backup, or build it again."
+        ) from None
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """One step's output."""
+
+    folder: Path
+    key: str
+    """A digest of everything that the step read."""
+    facts: Mapping[str, Any]
+    """What the manifest records about it."""
+
+    def array(self, name: str) -> np.ndarray:
+        """Map `<name>.npy`, read-only, so that only the pages in use take memory."""
+        with _reading(self.folder / f"{name}.npy") as path:
+            return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+
+    def json(self, name: str) -> Any:
+        """Read `<name>.json`."""
+        with _reading(self.folder / f"{name}.json") as path:
+            return json.loads(path.read_bytes())
+
+    def table(self, name: str, columns: list[str] | None = None) -> pa.Table:
+        """Read `<name>.parquet`."""
+        import pyarrow.parquet as pq
+
+        with _reading(self.folder / f"{name}.parquet") as path, pq.ParquetFile(path) as file:
+            return file.read(columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Build:
+    """A finished build."""
+
+    id: str
+    manifest: Mapping[str, Any]
+    stages: Mapping[str, Stage]
+
+
+def current_build_id(folder: Path) -> str | None:
+    """Name the build that a study serves, if it has one."""
+    if not (folder / CURRENT).is_file():
+        return None
+    with _reading(folder / CURRENT) as path:
+        return path.read_text(encoding="utf-8").strip()
+
+
+def read_build(folder: Path, build_id: str) -> Build:
+    """Open one of a study's builds."""
+    home = folder / BUILDS / build_id
+    if not re.fullmatch(r"[\w-]+", build_id) or not home.is_dir():
+        raise StudyError(f"This study has no build named {build_id!r}. Its builds are the folders in {BUILDS}/.")
+    with _reading(home / MANIFEST) as path:
+        manifest = json.loads(path.read_bytes())
+    check_format(manifest.get("format"))
+    stages = {name: Stage(home / name, stage["key"], stage["facts"]) for name, stage in manifest["stages"].items()}
+    return Build(build_id, manifest, stages)
