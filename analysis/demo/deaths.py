@@ -184,5 +184,5 @@ def _draw_flags(themes: Sequence[Theme], mentions: np.ndarray, rng: np.random.Ge
     flags = {}
     for flag in dict.fromkeys(theme.flag for theme in themes if theme.flag):
         in_text = mentions[:, [theme.flag == flag for theme in themes]].any(axis=1)
-        flags[flag] = _labels(_TICKS, rng.random(len(in_text)) < np.where(in_text, 0.8, 0.02))
+        flags[flag] = _labels(_TICKS, rng.random(len(mentions)) < np.where(in_text, 0.8, 0.02))
     return flags

@@ -31,7 +31,8 @@ def write_narratives(
     """
     reports = read_demo_asset("reports")
     slots = {**reports["facts"], **wording}
-    families = [(theme.sentences, theme.slots) for theme in themes] + [(reports[part], {}) for part in _FRAME]
+    families = [(theme.sentences, theme.slots) for theme in themes]
+    families += [(reports[part], {}) for part in _FRAME]
     grammar = compile_grammar(families, [slots[fact] for fact in facts])
     batches = []
     for start in range(0, len(room), _BATCH):
