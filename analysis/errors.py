@@ -3,6 +3,8 @@
 Each message says what to change and never quotes a record, so pages and the command line show it as it is.
 """
 
+import traceback
+
 
 class UndertoldError(Exception):
     """Base of every failure whose message is safe to show."""
@@ -26,3 +28,10 @@ class NoAnswerError(UndertoldError):
 
 class DownloadError(UndertoldError):
     """A download that the user asked for did not arrive whole."""
+
+
+def describe_fault(error: BaseException) -> str:
+    """Say where an unforeseen error arose, without its message, which could quote a record."""
+    frames = traceback.extract_tb(error.__traceback__)
+    places = "\n".join(f"  {frame.filename}:{frame.lineno} in {frame.name}" for frame in frames)
+    return f"{type(error).__name__} (its message is left out, since it could quote a record) at\n{places}"

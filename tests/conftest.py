@@ -1,8 +1,14 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
+
+import undertold
+from tests import dashboard
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,3 +26,77 @@ def public_data():
 def pytest_runtest_setup(item):
     if item.get_closest_marker("models") and os.environ.get("UNDERTOLD_TEST_MODELS") != "1":
         pytest.skip("set UNDERTOLD_TEST_MODELS=1 to download pretrained models")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_home(tmp_path_factory):
+    """Keep the tests out of the user's own studies."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("UNDERTOLD_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def built_once(tmp_path_factory):
+    """Build a study that every test, in every worker, shares and must not change."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def build(name, make):
+        with FileLock(shared / f"{name}.lock"):
+            return undertold.open_study(shared / name) if (shared / name / "CURRENT").exists() else make(shared / name)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def demo_study(built_once):
+    return built_once("demo", undertold.demo)
+
+
+@pytest.fixture(scope="session")
+def cook_study(built_once, public_data):
+    records = public_data / "narratives" / "me_cook.parquet"
+    return built_once("cook", lambda folder: undertold.build(folder, records=records))
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process; the result has `returncode`, `stdout` and `stderr`."""
+    from analysis.cli.main import run
+
+    def command(*arguments):
+        capsys.readouterr()
+        status = run([str(argument) for argument in arguments])
+        return subprocess.CompletedProcess([sys.executable, *arguments], status, *capsys.readouterr())
+
+    return command
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with dashboard.chromium() as chromium:
+        yield chromium
+
+
+@pytest.fixture(scope="session")
+def demo_server(demo_study):
+    with dashboard.serving(demo_study.folder) as server:
+        yield server
+
+
+@pytest.fixture
+def visit(browser):
+    """Open `visit(server, "heatmap?by=Sex")` in a new tab. The test fails if a tab is left with an error."""
+    visitors = []
+
+    def open_tab(server, path="", **options):
+        visitors.append(dashboard.Visitor(browser, server, **options))
+        return visitors[-1].open(path)
+
+    yield open_tab
+    for visitor in visitors:
+        try:
+            assert (visitor.errors, visitor.outside) == ([], [])
+        finally:
+            visitor.context.close()

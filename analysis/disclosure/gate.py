@@ -41,13 +41,14 @@ def release_shares(
 ) -> Released:
     """Release (outcomes, groups) `mentions` out of (groups,) `records`, a row a cell, after the `labels` columns.
 
-    `overall` is the outcome's share across the groups. It counts each withheld cell at the middle of its range,
-    since the exact total would give a lone withheld cell away by subtraction.
+    `overall` is the outcome's share across the groups, adjusted if they are. It counts each withheld cell at the
+    middle of its range, since the exact total would give a lone withheld cell away by subtraction.
     """
     totals = np.broadcast_to(records, mentions.shape)
     hidden, few = policy.hides_share(mentions, totals), totals < policy.min_count
     middle = policy.min_count / 2
-    blurred = np.where(hidden, np.where(mentions < policy.min_count, middle, totals - middle), mentions)
+    expected = adjusted.shares * totals if adjusted else mentions
+    blurred = np.where(hidden, np.where(mentions < policy.min_count, middle, totals - middle), expected)
 
     def shown(values: np.ndarray) -> np.ndarray:
         return np.where(hidden, np.nan, values).ravel()
@@ -85,25 +86,25 @@ NO_OVERLAP = "separation"
 COLLINEAR = "collinear"
 
 
-def release_odds(table: pd.DataFrame, source: Source, policy: Policy, *, within: str) -> Released:
+def release_odds(table: Mapping[str, np.ndarray], source: Source, policy: Policy, *, within: str) -> Released:
     """Release rows of `odds_table`, with a `collinear` mark added; each `within` group holds one reference.
 
     A withheld row's `reason` says which rule or obstacle applied.
     """
-    events, records = table["events"].to_numpy(), table["records"].to_numpy()
+    events, records = table["events"], table["records"]
     smaller_side, comparison = np.minimum(events, records - events), pd.factorize(table[within])[0]
     reference_side = np.zeros(comparison.max() + 1, np.int64)
-    is_reference = table["reference"].to_numpy()
+    is_reference = table["reference"]
     reference_side[comparison[is_reference]] = smaller_side[is_reference]
     obstacles = {
         FEW_EVENTS: ~policy.supports_odds(events, records),
         FEW_IN_REFERENCE: reference_side[comparison] < policy.min_count,
-        COLLINEAR: table["collinear"].to_numpy(),
-        NO_OVERLAP: np.isnan(table["odds_ratio"].to_numpy()),
+        COLLINEAR: table["collinear"],
+        NO_OVERLAP: np.isnan(table["odds_ratio"]),
     }
     reason = np.select(list(obstacles.values()), list(obstacles), "")
     hidden = reason != ""
-    columns = {name: table[name] for name in table if name != "collinear"}
+    columns: dict[str, ArrayLike] = {name: table[name] for name in table if name != "collinear"}
     columns |= {name: np.where(hidden, np.nan, columns[name]) for name in ODDS_COLUMNS}
     columns |= {
         "records": _whole(records, policy.is_small(records)),

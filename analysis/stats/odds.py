@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtr
 
 from .logit import Fit
@@ -26,8 +25,8 @@ def count_levels(codes: np.ndarray, totals: np.ndarray, events: np.ndarray, size
     return LevelCounts(np.bincount(codes, totals, size).astype(np.int64), by_level.astype(np.int64))
 
 
-def odds_table(fit: Fit, term: int, counts: LevelCounts) -> pd.DataFrame:
-    """Give a row for each outcome and level of `term`, with 95% Wald intervals. Nothing in it is protected yet."""
+def odds_table(fit: Fit, term: int, counts: LevelCounts) -> dict[str, np.ndarray]:
+    """Give (outcomes, levels) columns for `term`, with 95% Wald intervals. Nothing in them is protected yet."""
     reference = fit.design.references[term]
     is_reference = np.arange(len(counts.records)) == reference
     log_ratio, error = fit.log_odds_ratios(term)
@@ -41,13 +40,11 @@ def odds_table(fit: Fit, term: int, counts: LevelCounts) -> pd.DataFrame:
         for errors in (raw_error, points_error):
             errors[:, reference] = np.nan
         columns = {
-            "outcome": np.arange(len(shares))[:, None],
-            "code": np.arange(len(counts.records)),
-            "reference": is_reference,
             "odds_ratio": np.where(is_reference, 1, np.exp(log_ratio)),
             "low": np.exp(log_ratio - Z95 * error),
             "high": np.exp(log_ratio + Z95 * error),
             "p": 2 * ndtr(-np.abs(log_ratio / error)),
+            "reference": is_reference,
             "records": counts.records,
             "events": counts.events,
             "unadjusted_odds_ratio": np.exp(raw),
@@ -58,4 +55,4 @@ def odds_table(fit: Fit, term: int, counts: LevelCounts) -> pd.DataFrame:
             "points_low": points - Z95 * points_error,
             "points_high": points + Z95 * points_error,
         }
-    return pd.DataFrame({name: np.broadcast_to(values, shares.shape).ravel() for name, values in columns.items()})
+    return {name: np.broadcast_to(values, shares.shape) for name, values in columns.items()}

@@ -4,25 +4,49 @@ import hashlib
 import json
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from ..errors import InputError
+from ..released import RecordLevel
 
 
-def write_whole(path: Path, text: str) -> None:
-    """Replace a file in one step, so that a reader sees the old text or the new and never half of it."""
+@contextmanager
+def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """Replace a file in one step, so that a reader sees the old one or the new and never half of it."""
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
+        draft.touch(mode=0o600 if private else 0o666)
+        with draft.open("wb") as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Replace a text file in one step."""
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+def write_record_level(result: RecordLevel, path: Path) -> None:
+    """Write Parquet that only its owner can read, with the source in its metadata."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    table = pa.Table.from_pandas(result.table, preserve_index=False)
+    with replacing(path, private=True) as file:
+        pq.write_table(table.replace_schema_metadata({"undertold": json.dumps(asdict(result.source))}), file)
 
 
 def save_json(path: Path, value: Any) -> None:

@@ -50,7 +50,9 @@ def validated(model: type[M], values: Mapping[str, Any], *, where: str = "") -> 
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
         name = ".".join(map(str, problem["loc"]))
-        reason = problem["msg"].removeprefix("Value error, ").replace("Extra inputs are not permitted", "no such setting")
+        reason = (
+            problem["msg"].removeprefix("Value error, ").replace("Extra inputs are not permitted", "no such setting")
+        )
         raise InputError(f"Check `{name}`{f' in {where}' if where else ''}: {reason[0].lower()}{reason[1:]}.") from None
 
 

@@ -62,11 +62,16 @@ class Study:
 StudyLike = Study | str | PathLike[str]
 
 
+def folder_of(study: StudyLike) -> Path:
+    """Give the folder of a study that may not exist yet."""
+    return study.folder if isinstance(study, Study) else Path(study).expanduser().resolve()
+
+
 def open_study(study: StudyLike, *, build: str | None = None) -> Study:
     """Open a study folder at its current build, or at the one named. An open study is passed through."""
-    if isinstance(study, Study):
-        return open_study(study.folder, build=build) if build else study
-    folder = Path(study).expanduser().resolve()
+    if isinstance(study, Study) and not build:
+        return study
+    folder = folder_of(study)
     settings, build_id = read_settings(folder), build or current_build_id(folder)
     if not build_id:
         raise StudyError(f"There is no study in {study}. Make one with `undertold build` or `undertold demo`.")

@@ -8,7 +8,7 @@ import numpy as np
 from .corpus import Corpus
 from .phrases import Phrases, join_phrases, learn_phrases
 from .spelling import Cleaning, built_in_shorthand, fold, written_words
-from .stream import Stream
+from .stream import BREAK, Stream
 
 MAX_TERMS = 100_000
 
@@ -29,25 +29,30 @@ class Vocabulary:
         stream = corpus.stream(self.cleaning.clean)
         for phrases in self.phrases:
             stream = join_phrases(stream, phrases)
-        known = stream.restricted_to(self.terms)
-        return known, 1 - len(known.ids) / max(1, int(stream.count_tokens().sum()))
+        return _known_terms(stream, self.terms)
 
 
-def choose_cleaning(written: Stream, *, abbreviations: Mapping[str, str], mask: Iterable[str]) -> Cleaning:
-    """Add the owner's rules to the built-in shorthand that suits these narratives."""
-    counts = dict(zip(written.tokens, written.count_tokens().tolist(), strict=True))
+def choose_cleaning(
+    written: Mapping[str, int], *, records: int, abbreviations: Mapping[str, str], mask: Iterable[str]
+) -> Cleaning:
+    """Add the owner's rules to the built-in shorthand that suits narratives with these `written` word counts."""
     # Violent-death narratives name the victim several times each; others do so once in hundreds.
-    violent_deaths = counts.get("v", 0) + counts.get("victim", 0) >= np.count_nonzero(written.lengths) / 4
+    violent_deaths = written.get("v", 0) + written.get("victim", 0) >= records / 4
     own = {fold(short): long for short, long in abbreviations.items()}
     masked = frozenset(word for entry in mask for word in written_words(entry))
     return Cleaning(built_in_shorthand(violent_deaths=violent_deaths) | own, masked)
 
 
-def learn_vocabulary(words: Stream, cleaning: Cleaning, *, floor: int) -> tuple[Vocabulary, Stream]:
-    """Join phrases in a cleaned stream, and keep the terms that at least `floor` distinct records use."""
-    stream, phrases = learn_phrases(words, floor=floor)
+def learn_vocabulary(corpus: Corpus, cleaning: Cleaning, *, floor: int) -> tuple[Vocabulary, Stream, float]:
+    """Keep the words and phrases that at least `floor` distinct records use; also gives what `read` would."""
+    stream, phrases = learn_phrases(corpus.stream(cleaning.clean), floor=floor)
     counts = stream.count_tokens()
     common = np.flatnonzero(stream.count_records() >= floor)
     ranked = sorted(common.tolist(), key=lambda i: (-counts[i], stream.tokens[i]))[:MAX_TERMS]
     terms = tuple(stream.tokens[i] for i in ranked)
-    return Vocabulary(cleaning, phrases, terms, counts[ranked]), stream.restricted_to(terms)
+    return Vocabulary(cleaning, phrases, terms, counts[ranked]), *_known_terms(stream, terms)
+
+
+def _known_terms(stream: Stream, terms: tuple[str, ...]) -> tuple[Stream, float]:
+    known, everything = stream.restricted_to(terms), int(np.count_nonzero(stream.ids != BREAK))
+    return known, 1 - len(known.ids) / everything if everything else 0.0

@@ -63,7 +63,9 @@ def fit_atoms(vectors: np.ndarray, importance: np.ndarray, start: np.ndarray, *,
         _update_atoms(atoms, residuals, starts, by_atom // SPARSITY, codes.amounts.ravel()[by_atom])
         if len(unused := np.flatnonzero(np.diff(starts) == 0)):
             worst_served = np.argsort(-np.linalg.norm(residuals, axis=1), kind="stable")[: len(unused)]
-            atoms[unused] = np.where(weighted[worst_served].any(1)[:, None], unit(weighted[worst_served]), atoms[unused])
+            atoms[unused] = np.where(
+                weighted[worst_served].any(1)[:, None], unit(weighted[worst_served]), atoms[unused]
+            )
     return atoms
 
 

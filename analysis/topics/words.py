@@ -26,16 +26,24 @@ def top_words(vectors: np.ndarray, counts: np.ndarray, atoms: np.ndarray) -> np.
     return np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, 1), axis=1, kind="stable"), 1)
 
 
-def automatic_label(words: Sequence[str]) -> str:
-    """Name a topic by its first few words that each add something."""
+def automatic_labels(top: Sequence[Sequence[str]]) -> list[str]:
+    """Name each topic by its first few words that each add something; topics that would share a name get more."""
+    labels: list[str] = []
+    for words in top:
+        candidates = [_label(words, length) for length in range(_LABEL_WORDS, len(words) + 1)]
+        labels.append(next((label for label in candidates if label not in labels), candidates[0]))
+    return labels
+
+
+def _label(words: Sequence[str], length: int) -> str:
     chosen: list[str] = []
     stems: set[str] = set()
     for term in words:
         own = {word[:5].rstrip("s") for word in term.split("_") if word not in stop_words()}
-        if own and not own & stems and len(chosen) < _LABEL_WORDS:
+        if own and not own & stems and len(chosen) < length:
             chosen.append(term)
             stems |= own
-    return ", ".join(chosen or words[:_LABEL_WORDS]).replace("_", " ")
+    return ", ".join(chosen or words[:length]).replace("_", " ")
 
 
 def coherence(vectors: np.ndarray, top: np.ndarray) -> np.ndarray:

@@ -1,0 +1,14 @@
+"""The Python API. `import undertold` offers these names, and loads each module on first use."""
+
+_MODULES = {
+    "errors": ("UndertoldError",),
+    "study.study": ("open_study",),
+    "api.building": ("build", "demo", "apply", "export_model"),
+    "api.narratives": ("topics", "label", "weights", "prevalence", "heatmap", "regress"),
+    "api.output": ("figure", "to_csv"),
+    "api.intake": ("quality", "data_statement"),
+    "api.places": ("segregation", "lasso", "sensitivity", "add_places", "covid_study"),
+    "api.words": ("analogy", "weat", "neighbours", "direct_bias", "topic_gender"),
+    "api.pronouns": ("pronoun_probe", "resolve", "audit", "augment"),
+}
+HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -1,0 +1,121 @@
+"""Making and changing studies."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..build.added import AddedFile, add_records
+from ..build.atom_files import write_atoms
+from ..build.choices import anchored, settle
+from ..build.demo import build_demo
+from ..build.narratives import build_narratives
+from ..disclosure.gate import release_public
+from ..errors import InputError
+from ..progress import Progress, portion, silent
+from ..released import Released
+from ..study.draft import new_build
+from ..study.narratives import Narratives
+from ..study.settings import SETTINGS, read_toml, validated
+from ..study.study import Study, StudyLike, folder_of, open_study
+from ..text.vector_files import WordVectors, write_vectors
+from ..topics.settings import Embedding
+from ..views.wording import listed, percent
+
+File = str | PathLike[str]
+
+
+def build(
+    study: StudyLike,
+    *,
+    records: File | None = None,
+    text: str | Sequence[str] | None = None,
+    id: str | Sequence[str] | None = None,
+    roles: Mapping[str, str] | None = None,
+    narratives: File | None = None,
+    topics: int | None = None,
+    seed: int | None = None,
+    embedding: Embedding | None = None,
+    vectors: File | None = None,
+    atoms: File | None = None,
+    mask: Sequence[str] | None = None,
+    abbreviations: Mapping[str, str] | None = None,
+    choices: File | None = None,
+    quick: bool = False,
+    progress: Progress = silent,
+) -> Study:
+    """Build a study from a file of records; without one, rebuild it from the choices in its study.toml.
+
+    `choices` names a TOML file with `[records]` and `[model]` tables, which the other options override.
+    """
+    folder, here = folder_of(study), Path.cwd()
+    filed, home = (read_toml(Path(choices)), Path(choices).resolve().parent) if choices else ({}, here)
+    asked_records = anchored(filed.get("records"), home) | anchored(
+        {"file": records, "text": _several(text), "id": _several(id), "roles": roles, "narratives_file": narratives},
+        here,
+    )
+    asked_model = anchored(filed.get("model"), home) | anchored(
+        {"topics": topics, "seed": seed, "embedding": embedding, "vectors": vectors, "atoms": atoms}
+        | {"mask": _several(mask), "abbreviations": abbreviations},
+        here,
+    )
+    with new_build(folder) as draft:
+        record_choices, model = settle(folder, draft.settings, asked_records, asked_model)
+        saved = [] if "file" in asked_records else draft.settings.section("added") or []
+        added = [validated(AddedFile, anchored(one, folder), where=SETTINGS) for one in saved]
+        build_narratives(draft, record_choices, model, progress=portion(progress, 0, 0.7 if added else 0.95))
+        for one in added:
+            add_records(draft, one, progress=lambda step, _: progress("Adding later records", 0.8))
+        draft.changes |= {"title": filed["title"]} if "title" in filed else {}
+        progress("Saving", 0.95)
+    return open_study(folder)
+
+
+def demo(study: StudyLike, *, records: int = 30_000, seed: int = 0, progress: Progress = silent) -> Study:
+    """Build a study of synthetic deaths with planted effects."""
+    folder = folder_of(study)
+    with new_build(folder) as draft:
+        build_demo(draft, folder, records=records, seed=seed, progress=portion(progress, 0, 0.95))
+        progress("Saving", 0.95)
+    return open_study(folder)
+
+
+def apply(study: StudyLike, *, records: File, narratives: File | None = None, progress: Progress = silent) -> Released:
+    """Add a file of records under the frozen model, and report what was added and how well the model fits it."""
+    folder = open_study(study).folder
+    added = AddedFile(**anchored({"file": records, "narratives_file": narratives}, Path.cwd()))
+    with new_build(folder) as draft:
+        report = add_records(draft, added, progress=progress)
+    return _describe_addition(open_study(folder), report)
+
+
+def export_model(study: StudyLike, *, vectors: File | None = None, atoms: File | None = None) -> None:
+    """Write the study's word vectors and atoms, each in the form that its file's suffix names."""
+    narratives = open_study(study).part(Narratives)
+    if not (vectors or atoms):
+        raise InputError("Name a file for the vectors, the atoms or both.")
+    if atoms:
+        write_atoms(narratives.atoms, Path(atoms))
+    if vectors:
+        write_vectors(WordVectors(narratives.terms, narratives.vectors), Path(vectors))
+
+
+def _several(names: str | Sequence[str] | None) -> Sequence[str] | None:
+    return [names] if isinstance(names, str) else names
+
+
+def _describe_addition(study: Study, report: Mapping[str, Any]) -> Released:
+    row = {"records_read": report["report"]["records"]} | {
+        name: report[name] for name in ("added", "repeated_ids", "unknown_share")
+    }
+    finding = f"Added {row['added']:,} records under the same topics."
+    if row["repeated_ids"]:
+        finding += f" Skipped {row['repeated_ids']:,} whose ids the study already has."
+    if row["added"]:
+        finding += f" {percent(row['unknown_share']).capitalize()} of their words are unknown to the model."
+    missing = report["columns_missing"] if row["added"] else []
+    notes = (f"The file has no values for {listed(missing)}; the new records are Unknown there.",) if missing else ()
+    released = release_public(pd.DataFrame([row]), study.part(Narratives).source())
+    return released.described(title="Records added", finding=finding, notes=notes)

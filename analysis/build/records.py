@@ -1,0 +1,69 @@
+"""The `records` stage: the study's own copy of ids, narratives and groupable columns."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..intake.choices import RecordChoices
+from ..intake.records import Records, read_records
+from ..study.builds import Stage
+from ..study.draft import Draft
+from ..study.factors import Factor
+from ..study.files import file_digest, save_arrays, save_json
+
+SYNTHETIC_MARK = b"undertold.synthetic"
+_ROW_GROUP = 2_000
+"""Small, so that reading one narrative doesn't unpack a hundred thousand."""
+
+
+def records_stage(draft: Draft, choices: RecordChoices) -> Stage:
+    """Read the user's file, unless this same file was last read in this same way."""
+    files, asked = input_digests(choices), choices.model_dump(mode="json", exclude_none=True)
+    # study.toml holds the choices as they were resolved, which ask for the same thing as the ones first given.
+    if (before := draft.stages.get("records")) and before.facts["choices"] == asked:
+        asked = before.facts["asked"]
+
+    def make(out: Path) -> dict[str, Any]:
+        records = read_records(choices)
+        return write_records(out, records.ids, records.narratives, factors_of(records)) | {
+            "inputs": files,
+            "asked": asked,
+            "choices": records.choices.model_dump(mode="json", exclude_none=True),
+            "report": records.report,
+            "synthetic": is_synthetic(choices.file),
+            "added": [],
+        }
+
+    return draft.stage("records", [files, asked], make)
+
+
+def input_digests(choices: RecordChoices) -> list[dict[str, str]]:
+    """Name and fingerprint the files that the choices read."""
+    paths = [path for path in (choices.file, choices.narratives_file) if path]
+    return [{"file": path.name, "sha256": file_digest(path)} for path in paths]
+
+
+def is_synthetic(path: Path) -> bool:
+    """Recognise a file that the demo wrote, so that any study built from it says so."""
+    return path.suffix == ".parquet" and SYNTHETIC_MARK in (pq.read_schema(path).metadata or {})
+
+
+def factors_of(records: Records) -> list[Factor]:
+    """Put freshly read records' groupable columns in the study's form."""
+    return [
+        Factor(str(name), records.sources[str(name)], tuple(column.cat.categories), column.cat.codes.to_numpy())
+        for name, column in records.factors.items()
+    ]
+
+
+def write_records(out: Path, ids: pa.Array, narratives: pa.Table, factors: list[Factor]) -> dict[str, Any]:
+    """Store records, and give the facts that later stages depend on."""
+    pq.write_table(pa.table({"id": ids}), out / "ids.parquet")
+    # Statistics would copy whole narratives into the file's footer, for no use.
+    pq.write_table(narratives, out / "narratives.parquet", _ROW_GROUP, use_dictionary=False, write_statistics=False)
+    save_json(out / "factors.json", [{"name": f.name, "column": f.column, "levels": f.levels} for f in factors])
+    save_arrays(out, codes=np.array([factor.codes for factor in factors], np.int16).reshape(len(factors), len(ids)))
+    return {"records": len(ids), "columns": narratives.column_names, "text": file_digest(out / "narratives.parquet")}

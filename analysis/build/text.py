@@ -1,0 +1,104 @@
+"""The stages that read narratives: `index`, `vocabulary` and `terms`."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..errors import InputError
+from ..study.builds import Stage
+from ..study.draft import Draft
+from ..study.files import save_arrays, save_json
+from ..text.corpus import Corpus, cut_narratives
+from ..text.positions import positions_by_token
+from ..text.spelling import Cleaning, written_words
+from ..text.stream import Stream
+from ..text.terms import Vocabulary, choose_cleaning, learn_vocabulary
+from ..topics.settings import MIN_RECORDS, MIN_TERMS, ModelSettings
+
+MAX_WORDS = 2_000_000_000
+
+
+class TextStages:
+    """Makes the text stages of the draft's records, cutting their narratives at most once."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._text = draft.stages["records"].facts["text"]
+        self._learned: tuple[Stream, float] | None = None
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        corpus = cut_narratives(self._draft.stages["records"].table("narratives"))
+        pa.default_memory_pool().release_unused()
+        if sum(len(places) for places, _ in corpus.batches) > MAX_WORDS:
+            raise InputError(f"A study can hold at most {MAX_WORDS:,} words. Split the records into several studies.")
+        return corpus
+
+    def index(self) -> Stage:
+        """Record where each word stands as written, for word searches and narrative lengths."""
+
+        def make(out: Path) -> dict[str, Any]:
+            written = self._corpus.stream(written_words)
+            if (with_narrative := int(np.count_nonzero(written.lengths))) < MIN_RECORDS:
+                raise InputError(
+                    f"Topics need at least {MIN_RECORDS} records with a narrative, and this file has "
+                    f"{with_narrative or 'none'}. Check which column holds the narratives, or add records."
+                )
+            starts, positions = positions_by_token(written)
+            save_json(out / "words.json", written.tokens)
+            save_arrays(out, starts=starts, positions=positions, offsets=written.offsets)
+            return {"words": len(positions), "with_narrative": with_narrative}
+
+        return self._draft.stage("index", self._text, make)
+
+    def vocabulary(self, model: ModelSettings) -> Stage:
+        """Learn the cleaning rules, phrases and terms."""
+        floor, index = self._draft.settings.policy.min_word_records, self._draft.stages["index"]
+
+        def make(out: Path) -> dict[str, Any]:
+            written = dict(zip(index.json("words"), np.diff(index.array("starts")).tolist(), strict=True))
+            cleaning = choose_cleaning(
+                written, records=index.facts["with_narrative"], abbreviations=model.abbreviations, mask=model.mask
+            )
+            vocabulary, terms, unknown = learn_vocabulary(self._corpus, cleaning, floor=floor)
+            if len(vocabulary.terms) < MIN_TERMS:
+                raise InputError(
+                    f"There is too little text for topics: {len(vocabulary.terms)} words appear in {floor} or more "
+                    f"records, and {MIN_TERMS} are needed. Check which column holds the narratives, or add records."
+                )
+            self._learned = terms, unknown
+            save_json(out / "terms.json", vocabulary.terms)
+            rules = {"shorthand": cleaning.shorthand, "masked": sorted(cleaning.masked), "phrases": vocabulary.phrases}
+            save_json(out / "rules.json", rules)
+            save_arrays(out, counts=vocabulary.counts)
+            return {"terms": len(vocabulary.terms), "floor": floor}
+
+        return self._draft.stage("vocabulary", [self._text, floor, model.abbreviations, model.mask], make)
+
+    def terms(self) -> Stage:
+        """Write every narrative in the vocabulary's terms."""
+        vocabulary = self._draft.stages["vocabulary"]
+
+        def make(out: Path) -> dict[str, Any]:
+            terms, unknown = self._learned or read_vocabulary(vocabulary).read(self._corpus)
+            save_arrays(out, ids=terms.ids, offsets=terms.offsets)
+            return {"terms": len(terms.ids), "unknown_share": unknown}
+
+        return self._draft.stage("terms", [self._text, vocabulary.key], make)
+
+
+def read_vocabulary(stage: Stage) -> Vocabulary:
+    """Read a `vocabulary` stage."""
+    rules = stage.json("rules")
+    phrases = [[(left, right) for left, right in pairs] for pairs in rules["phrases"]]
+    cleaning = Cleaning(rules["shorthand"], frozenset(rules["masked"]))
+    return Vocabulary(cleaning, phrases, tuple(stage.json("terms")), stage.array("counts"))
+
+
+def read_terms(draft: Draft) -> Stream:
+    """Read the draft's `terms` stage."""
+    stage = draft.stages["terms"]
+    return Stream(tuple(draft.stages["vocabulary"].json("terms")), stage.array("ids"), stage.array("offsets"))

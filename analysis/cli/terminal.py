@@ -1,0 +1,96 @@
+"""What every command shares: tables go to stdout; sentences, notes and progress go to stderr."""
+
+import io
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Literal
+
+import pandas as pd
+from cyclopts import Parameter
+
+from .. import jobs
+from ..errors import InputError
+from ..progress import Progress
+from ..released import Released
+from ..views.export import to_csv, to_json
+
+Format = Annotated[Literal["table", "csv", "json"], Parameter(help="How to print the rows.")]
+Repeated = list[str] | None
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def print_result(result: Released, format: Format, *, brief: Iterable[str] | None = None) -> None:
+    """Print a result. `brief` names the columns for the table form, where all of them wouldn't fit."""
+    source = result.source
+    for sentence in (source.synthetic and f"{source.synthetic}.", result.finding, *result.notes):
+        if sentence:
+            tell(sentence)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    if format == "table":
+        sys.stdout.write(_aligned(result.table if brief is None else result.table[list(brief)]))
+    else:
+        sys.stdout.write(to_csv(result) if format == "csv" else to_json(result) + "\n")
+    sys.stdout.flush()
+    jobs.tell_page(outcome=" ".join([result.finding, *result.notes]))
+
+
+def tell(sentence: str) -> None:
+    """Write a note to stderr. Control characters in people's text could drive the terminal, so they are dropped."""
+    sys.stderr.write(_CONTROL.sub(" ", sentence) + "\n")
+
+
+def pairs(option: str, entries: Repeated, *, form: str) -> list[tuple[str, str]]:
+    """Split a repeated `NAME=VALUE` option."""
+    split = [entry.partition("=") for entry in entries or ()]
+    if not all(name.strip() and equals for name, equals, _ in split):
+        raise InputError(f"Write {option} as {form}.")
+    return [(name.strip(), value.strip()) for name, _, value in split]
+
+
+def filters(where: Repeated) -> dict[str, list[str]]:
+    """Gather `--where COL=VALUE` options by column."""
+    levels: dict[str, list[str]] = {}
+    for column, level in pairs("--where", where, form="COL=VALUE, such as sex=Female"):
+        levels.setdefault(column, []).append(level)
+    return levels
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Show progress as a bar on a terminal and as a line a step in a log, and pass it to a page that waits."""
+    from rich import console, progress
+
+    terminal, last_step = console.Console(stderr=True), ""
+    columns = (progress.SpinnerColumn(), progress.BarColumn(), progress.TimeElapsedColumn(), "{task.description}")
+    with progress.Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
+        task = bar.add_task("Starting", total=1)
+
+        def report(step: str, fraction: float) -> None:
+            nonlocal last_step
+            bar.update(task, description=step, completed=fraction)
+            jobs.tell_page(step=step, fraction=fraction)
+            if step != last_step and not terminal.is_terminal:
+                tell(f"[{fraction:4.0%}] {step}")
+            last_step = step
+
+        yield report
+
+
+def _aligned(table: pd.DataFrame) -> str:
+    columns = []
+    for name, column in table.items():
+        cells = [str(name), *map(_cell, column.astype(object).where(column.notna(), None))]
+        align, width = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust, max(map(len, cells))
+        columns.append([align(cell, width) for cell in cells])
+    return "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.4f}" if value == 0 or abs(value) >= 1e-3 else f"{value:.2e}"
+    text = "-" if value is None else ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    return _CONTROL.sub(" ", text).replace("\n", " ")

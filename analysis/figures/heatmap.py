@@ -1,0 +1,156 @@
+"""Topics by group, with a dendrogram on each side."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..released import UNRELIABLE, WITHHELD, Released
+from ..stats.dendrogram import Dendrogram
+from .style import BLANK, DIVERGING, INK, MUTED, RULE, SEQUENTIAL, framed, plain, scale
+
+_ROW = 22
+_TREE = 30
+_MOST_NUMBERS = 420
+"""Beyond this many cells, numbers crowd the colours and slow the drawing; the hover still has them."""
+_MOST_NUMBERED_COLUMNS = 14
+_LEVEL_COLUMNS = 9
+
+
+def heatmap(released: Released) -> go.Figure:
+    """Draw a row for each topic. A cell's `customdata` starts with its topic's number, for clicks."""
+    details, table = released.details, released.table
+    groups, measure = details["groups"], details["measure"]
+    shape = (len(table) // len(groups), len(groups))
+    topics = table.iloc[:: len(groups)]
+    value, status = table["value"].to_numpy().reshape(shape), table["status"].to_numpy().reshape(shape)
+    colours, colouring = _colouring(value, measure)
+
+    # Group names stand level over a few columns, and upright over many.
+    level = len(groups) <= _LEVEL_COLUMNS
+    names = [
+        plain(group, wrap=max(13, 72 // len(groups)), limit=48) if level else plain(group, limit=24) for group in groups
+    ]
+    header = 18 * max(name.count("<br>") + 1 for name in names) + 8 if level else 7 * max(map(len, names)) + 16
+    tree = _TREE if len(details["column_tree"].places) else 0
+    body = max(shape[0] * _ROW, 60)
+    rows_end = body / (body + header + tree)
+
+    cells = {
+        "type": "heatmap",
+        "z": colours.tolist(),
+        "customdata": [[[topic]] * len(groups) for topic in topics["topic"].tolist()],
+        "hovertext": np.reshape(_hovers(released), shape).tolist(),
+        "hoverinfo": "text",
+        "xgap": 2 if level else 1,
+        "ygap": 2,
+        **colouring,
+    }
+    hidden = {
+        "type": "heatmap",
+        "z": np.where(status == WITHHELD, 1, np.nan).tolist(),
+        "colorscale": scale((BLANK, BLANK)),
+        "showscale": False,
+        "hoverinfo": "skip",
+        "xgap": cells["xgap"],
+        "ygap": 2,
+    }
+    marks = np.select([status == WITHHELD, status == UNRELIABLE], ["–", "*"], "")
+    if value.size <= _MOST_NUMBERS and len(groups) <= _MOST_NUMBERED_COLUMNS:
+        numbers = np.reshape([_number(cell, measure) for cell in value.ravel()], shape)
+        cells |= {"text": (numbers + marks).tolist(), "texttemplate": "%{text}", "textfont": {"size": 12}}
+        marks = np.where(status == WITHHELD, marks, "")
+    y, x = np.nonzero(marks)
+    flags = {"type": "scatter", "mode": "text", "x": x.tolist(), "y": y.tolist(), "text": marks[y, x].tolist()}
+    flags |= {"textfont": {"color": INK, "size": 12}, "hoverinfo": "skip"}
+
+    still = {"fixedrange": True, "showgrid": False, "ticks": ""}
+    return framed(
+        released,
+        [hidden, cells, flags, _tree(details["row_tree"], rows=True), _tree(details["column_tree"], rows=False)],
+        height=body + header + tree + 66,
+        margin={"t": 58, "b": 8},
+        showlegend=False,
+        hovermode="closest",
+        meta={"stickyHeader": header, "minWidth": max(560, 380 + 16 * len(groups))},
+        xaxis=still
+        | {"domain": [0, 0.92], "side": "top", "range": [-0.5, len(groups) - 0.5], "automargin": False}
+        | {"tickvals": list(range(len(groups))), "ticktext": names, "tickangle": 0 if level else -90}
+        | {"tickfont": {"size": 13 if level else 11}},
+        yaxis=still
+        | {"domain": [0, rows_end], "range": [shape[0] - 0.5, -0.5], "tickvals": list(range(shape[0]))}
+        | {"ticktext": [_row_name(topic, label) for topic, label in zip(topics["topic"], topics["label"], strict=True)]}
+        | {"tickfont": {"size": 13}},
+        xaxis2={"domain": [0.925, 1], "range": [0, 1.03], "visible": False, "fixedrange": True},
+        yaxis2={
+            "domain": [1 - max(tree, 1) / (body + header + tree), 1],
+            "range": [0, 1.05],
+            "visible": False,
+            "fixedrange": True,
+        },
+        annotations=[
+            {"text": "– withheld   * unreliable", "showarrow": False, "font": {"size": 12, "color": MUTED}}
+            | {"xref": "paper", "yref": "paper", "x": 0.92, "xanchor": "right", "y": 0, "yanchor": "top"}
+        ],
+    )
+
+
+def _row_name(topic: int, label: str) -> str:
+    return f'{plain(label, limit=44)} <span style="color:{MUTED};font-size:11px">{topic}</span> '
+
+
+def _colouring(value: np.ndarray, measure: str) -> tuple[np.ndarray, dict[str, Any]]:
+    bar: dict[str, Any] = {"orientation": "h", "thickness": 9, "len": 300, "lenmode": "pixels", "outlinewidth": 0}
+    bar |= {"x": 0.46, "y": 1, "yanchor": "bottom", "ypad": 4, "tickfont": {"size": 11}}
+
+    def titled(text: str) -> dict[str, Any]:
+        return bar | {"title": {"text": text, "side": "top", "font": {"size": 12, "color": MUTED}}}
+
+    if measure == "share":
+        limits = {"zmin": 0, "zmax": float(np.nanmax(value, initial=0.01)), "colorscale": scale(SEQUENTIAL)}
+        return value, limits | {"colorbar": titled("Share of narratives") | {"tickformat": ".0%"}}
+    limits = {"zmin": -2, "zmax": 2, "colorscale": scale(DIVERGING)}
+    if measure == "standardised":
+        return value, limits | {"colorbar": titled("Standard deviations from the topic's mean")}
+    ticks = {"tickvals": [-2, -1, 0, 1, 2], "ticktext": ["≤ ¼×", "½×", "same", "2×", "≥ 4×"]}
+    return np.log2(np.clip(value, 0.25, 4)), limits | {"colorbar": titled("Against the topic's overall share") | ticks}
+
+
+def _number(value: float, measure: str) -> str:
+    if np.isnan(value):
+        return ""
+    if measure == "share":
+        return f"{value:.0%}" if value >= 0.0995 or value == 0 else "<0.1%" if value < 0.0005 else f"{value:.1%}"
+    if measure == "standardised":
+        return f"{value:+z.1f}"
+    return "0" if value == 0 else "<0.1×" if value < 0.05 else f"{value:.1f}×"
+
+
+def _hovers(released: Released) -> list[str]:
+    table, noun = released.table, released.details["noun"]
+    heads = {
+        row.topic: (f"<b>{plain(row.label)}</b> (topic {row.topic})<br>", f"<br><i>{plain(row.words, wrap=56)}</i>")
+        for row in table.drop_duplicates("topic").itertuples()
+    }
+    hovers = []
+    for row in table.itertuples():
+        if row.status == WITHHELD:
+            middle = "withheld, since too few are behind it"
+        else:
+            middle = f"{row.mentions:,} of {row.records:,} {noun}<br>{row.share:.1%} ({row.low:.1%} to {row.high:.1%})"
+            if released.details["adjusted"]:
+                middle += (
+                    f" as counted<br>{row.adjusted_share:.1%} ({row.adjusted_low:.1%} to {row.adjusted_high:.1%}) "
+                    "adjusted for length"
+                )
+            middle += "<br>Unreliable: the interval is wide" if row.status == UNRELIABLE else ""
+        head, words = heads[row.topic]
+        hovers.append(f"{head}{plain(row.group)}: {middle}{words}")
+    return hovers
+
+
+def _tree(tree: Dendrogram, *, rows: bool) -> dict[str, Any]:
+    gaps = np.full((len(tree.places), 1), np.nan)
+    places, heights = (np.hstack([corners, gaps]).ravel().round(3).tolist() for corners in (tree.places, tree.heights))
+    where = {"x": heights, "y": places, "xaxis": "x2"} if rows else {"x": places, "y": heights, "yaxis": "y2"}
+    return {"type": "scatter", "mode": "lines", "line": {"color": RULE, "width": 1}, "hoverinfo": "skip", **where}

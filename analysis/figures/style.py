@@ -1,0 +1,92 @@
+"""The look that every figure shares.
+
+Figures are drawn for a light page. In the dark theme the dashboard swaps each colour for its entry in `DARK`, so a
+figure must take its colours from here. The hues stay apart under the common kinds of colour blindness.
+"""
+
+import html
+import textwrap
+from typing import Any
+
+import plotly.graph_objects as go
+
+from ..released import Released
+
+PAPER = "#fcfbf8"
+INK = "#1e262e"
+MUTED = "#5c6670"
+RULE = "#aab0b6"
+GRID = "#e7e4dd"
+BLANK = "#d9d9d8"
+"""What is withheld."""
+TEAL = "#0f6b78"
+ORANGE = "#b8500f"
+SERIES = (TEAL, ORANGE, "#5b4fa3", "#8a7a12", "#b23a72", "#2f7fd0", "#4a7c3a", MUTED)
+SEQUENTIAL = ("#f3f2ea", "#c3dfd8", "#7dbcbb", "#33909b", "#0c5563")
+DIVERGING = ("#25679b", "#8dbbd9", "#f5f2ec", "#eeb27e", "#b04a0c")
+
+DARK = dict(
+    zip(
+        (PAPER, INK, MUTED, RULE, GRID, BLANK, *SERIES[:-1], *SEQUENTIAL, *DIVERGING),
+        (
+            *("#12181d", "#e9ecef", "#a3adb7", "#66707a", "#2a333b", "#474d53"),
+            *("#5cc0cc", "#f09a58", "#a99ff0", "#d6c65a", "#ee8bb8", "#7db8f5", "#8fc87c"),
+            *("#1b242b", "#1d4850", "#23747f", "#4aa9b2", "#a6e3e2"),
+            *("#6db3e6", "#2f6088", "#20282f", "#91552a", "#f5a462"),
+        ),
+        strict=True,
+    )
+)
+
+_FONT = '"Source Sans", "Source Sans 3", "Segoe UI", Helvetica, Arial, sans-serif'
+_AXIS = {"gridcolor": GRID, "linecolor": RULE, "zeroline": False, "automargin": True, "title": {"standoff": 10}}
+_TEMPLATE = go.layout.Template(
+    layout={
+        "font": {"family": _FONT, "size": 14, "color": INK},
+        "paper_bgcolor": PAPER,
+        "plot_bgcolor": PAPER,
+        "colorway": SERIES,
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+        "hoverlabel": {"bgcolor": PAPER, "bordercolor": RULE, "align": "left", "font": {"family": _FONT, "color": INK}},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+    }
+).to_plotly_json()
+_FOOTER_LINE = 16
+
+
+def plain(text: object, *, wrap: int | None = None, limit: int | None = None) -> str:
+    """Make text safe for Plotly, which would follow its tags; optionally cut it at `limit` or `wrap` its lines."""
+    words = str(text)
+    if limit and len(words) > limit:
+        words = words[: limit - 1].rstrip(", ") + "…"
+    lines = textwrap.wrap(words, wrap) if wrap and len(words) > wrap else [words]
+    return "<br>".join(html.escape(line, quote=False) for line in lines)
+
+
+def scale(colours: tuple[str, ...]) -> list[list[float | str]]:
+    """Spread colours evenly into a Plotly colour scale."""
+    return [[step / (len(colours) - 1), colour] for step, colour in enumerate(colours)]
+
+
+def framed(released: Released, traces: list[Any], *, height: int, **layout: Any) -> go.Figure:
+    """Make a figure in the house style, with its source, filters and any synthetic mark written inside it.
+
+    Traces and layout are Plotly's own dictionaries, nested in full: no `marker_color` shorthand. They skip its
+    validation, which takes longer than most of our estimates; the tests validate every figure instead.
+    """
+    source = released.source
+    mark = f'<span style="color:{ORANGE}"><b>{plain(source.synthetic)}.</b></span> ' if source.synthetic else ""
+    footer = f"{mark}Source: {plain(source.name, limit=60)}."
+    footer += f"<br>{plain(source.selection, limit=360, wrap=120)}" if source.selection else ""
+    room = _FOOTER_LINE * (footer.count("<br>") + 1) + 10
+    margin = {"l": 10, "r": 10, "t": 10, "b": 50} | layout.pop("margin", {})
+    # The title slot is the one that Plotly can pin to the corner of the whole figure, whatever its margins become.
+    corner = {"xref": "container", "yref": "container", "x": 0, "xanchor": "left", "y": 0, "yanchor": "bottom"}
+    frame = {
+        "template": _TEMPLATE,
+        "height": height + room,
+        "margin": margin | {"b": margin["b"] + room},
+        "title": {"text": footer, "font": {"size": 12, "color": MUTED}, "pad": {"b": room - 20, "l": 2}, **corner},
+    }
+    return go.Figure({"data": traces, "layout": frame | layout}, _validate=False)

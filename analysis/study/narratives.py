@@ -1,0 +1,145 @@
+"""A build's records and topic model, loaded piece by piece as questions need them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse
+
+from ..errors import InputError, MissingPartError, NoAnswerError
+from ..released import Source
+from ..text.index import WordIndex
+from ..topics.presence import NO_NARRATIVE, Presence
+from .builds import Stage
+from .factors import Factor, Factors, Where
+from .study import Study
+
+SYNTHETIC = "Synthetic data: no real deaths"
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The records that a filter lets through."""
+
+    matched: np.ndarray
+    """(records,) bool"""
+    counted: np.ndarray
+    """Those of `matched` that have a narrative: the denominator of every share."""
+    allowed: dict[Factor, np.ndarray]
+    source: Source
+
+    def levels_of(self, factor: Factor) -> np.ndarray:
+        """Give the codes of a factor's levels that the filter has not ruled out."""
+        return np.flatnonzero(self.allowed[factor]) if factor in self.allowed else np.arange(len(factor.levels))
+
+
+class Narratives:
+    """The narrative part of a study. Get it with `study.part(Narratives)`."""
+
+    def __init__(self, study: Study) -> None:
+        if not has_narratives(study):
+            raise MissingPartError(
+                "This study has no narratives yet. Add a file of records on the New study page, "
+                "or with `undertold build STUDY --records FILE`."
+            )
+        self._study = study
+        self.stages = study.build.stages
+        self.factors = read_factors(self.stages["records"])
+        self.bands = self.stages["assignment"].array("bands")
+        """(records,) each record's decile of length, or `NO_NARRATIVE`."""
+        self.has_narrative = self.bands != NO_NARRATIVE
+        self.n_bands = int(self.bands.max()) + 1
+        self.n_topics: int = self.stages["atoms"].facts["topics"]
+        self.model_id: str = self.stages["atoms"].facts["model"]
+        """A digest of the vocabulary and atoms. A topic's number means something only beside it."""
+        self.noun = "deaths" if "manner" in self.factors else "records"
+
+    def source(self, selection: str = "") -> Source:
+        """Describe a result that comes from these records."""
+        synthetic = SYNTHETIC if self.stages["records"].facts.get("synthetic") else ""
+        return self._study.source(synthetic=synthetic, selection=selection)
+
+    def select(self, where: Where) -> Selection:
+        """Apply a filter."""
+        allowed = self.factors.allowed(where)
+        matched = np.ones(len(self.bands), bool)
+        for factor, levels in allowed.items():
+            matched &= levels.take(factor.codes)
+        words = "; ".join(
+            f"{factor.title}: {' or '.join(factor.levels[code] for code in np.flatnonzero(levels))}"
+            for factor, levels in allowed.items()
+        )
+        counted = matched & self.has_narrative
+        if not counted.any():
+            raise NoAnswerError(f"No {self.noun} with a narrative match these filters ({words}). Remove or widen one.")
+        return Selection(matched, counted, allowed, self.source(words))
+
+    def check_topic(self, topic: int) -> int:
+        """Refuse a topic number that this model lacks. People count topics from 1; this gives the place from 0."""
+        if not 1 <= topic <= self.n_topics:
+            raise InputError(f"There is no topic {topic}. This study's topics are numbered 1 to {self.n_topics}.")
+        return topic - 1
+
+    @cached_property
+    def terms(self) -> tuple[str, ...]:
+        """The vocabulary, commonest first."""
+        return tuple(self.stages["vocabulary"].json("terms"))
+
+    @cached_property
+    def term_counts(self) -> np.ndarray:
+        """Each term's occurrences."""
+        return self.stages["vocabulary"].array("counts")
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """(terms, dimensions); all zero for a term that has no vector."""
+        return self.stages["vectors"].array("vectors")
+
+    @cached_property
+    def atoms(self) -> np.ndarray:
+        """(topics, dimensions) unit vectors."""
+        return self.stages["atoms"].array("atoms")
+
+    @cached_property
+    def top_words(self) -> list[list[str]]:
+        """Each topic's words, best first."""
+        return self.stages["atoms"].json("topics")["words"]
+
+    @cached_property
+    def automatic_labels(self) -> list[str]:
+        """Each topic's name until someone gives it a better one."""
+        return self.stages["atoms"].json("topics")["labels"]
+
+    @cached_property
+    def presence(self) -> Presence:
+        """Which records hold which topics."""
+        return Presence(*map(self.stages["assignment"].array, ("bits", "slots", "row_bands")))
+
+    @cached_property
+    def windows(self) -> scipy.sparse.csr_array:
+        """(records, topics) how many of a record's windows took each topic."""
+        parts = tuple(map(self.stages["assignment"].array, ("window_counts", "window_topics", "window_ends")))
+        return scipy.sparse.csr_array(parts, shape=(len(self.bands), self.n_topics))
+
+    @cached_property
+    def index(self) -> WordIndex:
+        """Where each written word stands."""
+        stage = self.stages["index"]
+        numbers = {word: number for number, word in enumerate(stage.json("words"))}
+        return WordIndex(numbers, *map(stage.array, ("starts", "positions", "offsets")))
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """(records, narrative columns) words as written."""
+        return np.diff(self.stages["index"].array("offsets"), axis=1)
+
+
+def has_narratives(study: Study) -> bool:
+    """Say whether the study has records and a topic model."""
+    return "assignment" in study.build.stages
+
+
+def read_factors(records: Stage) -> Factors:
+    """Read the factors of a `records` stage."""
+    described = zip(records.json("factors"), records.array("codes"), strict=True)
+    return Factors(Factor(one["name"], one["column"], tuple(one["levels"]), codes) for one, codes in described)

@@ -1,0 +1,40 @@
+"""A released table as a file. Downloads and the command line write the same text."""
+
+import json
+import re
+
+import pandas as pd
+
+from ..released import Released
+
+_FORMULA = re.compile(r"[=+\-@\t\r]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+
+
+def stamped(released: Released) -> pd.DataFrame:
+    """Add the columns that keep an exported row honest: what is synthetic, the filters and the policy."""
+    source = released.source
+    stamps = {"synthetic": source.synthetic, "filters": source.selection, "policy": source.policy}
+    return released.table.assign(**{name: text for name, text in stamps.items() if text})
+
+
+def to_csv(released: Released) -> str:
+    """Write CSV in which no cell can run as a spreadsheet formula; what is withheld is empty."""
+    table = stamped(released)
+    words = table.select_dtypes(exclude=["number", "bool"])
+    inert = table.assign(
+        **{name: column.astype(object).map(_inert, na_action="ignore") for name, column in words.items()}
+    )
+    return inert.rename(columns=_inert).to_csv(index=False, lineterminator="\n")
+
+
+def to_json(released: Released) -> str:
+    """Write one list of row objects, with null for what is withheld."""
+    table = stamped(released).replace([float("inf"), -float("inf")], None)
+    # pandas' own writer rounds to 15 decimal places, which turns a tiny p into 0.
+    return json.dumps(table.astype(object).where(table.notna(), None).to_dict("records"), ensure_ascii=False)
+
+
+def _inert(cell: object) -> object:
+    text = ";".join(map(str, cell)) if isinstance(cell, list | tuple) else cell
+    return f"'{text}" if isinstance(text, str) and _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

@@ -1,0 +1,133 @@
+"""Which topics set each group apart? Everything here is worked out from released cells."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, NoAnswerError
+from ..released import SHOWN, WITHHELD, Released
+from ..stats.dendrogram import Dendrogram, cluster
+from ..study.factors import Factor, Where
+from ..study.labels import topic_labels
+from ..study.narratives import Narratives
+from ..study.study import Study
+from ..text.cells import UNKNOWN
+from ..text.spelling import written_words
+from .prevalence import prevalence
+from .subjects import split_words
+from .wording import group_in_words, percent
+
+Measure = Literal["ratio", "share", "standardised"]
+MAX_GROUPS = 100
+DISTINCTIVE = 24
+_ORDERED = ("age", "year")
+_METHOD = (
+    "Ratio divides a group's share by the topic's share across all the groups shown. Standardised measures each share "
+    "in standard deviations from the topic's mean over the groups. The most distinctive topics are taken in turn for "
+    "each group: those whose interval lies furthest above the overall share. Rows and columns are ordered by Ward "
+    "clustering of standardised shares, except that years and ages keep their own order. No withheld cell affects "
+    "the order or the colours."
+)
+
+
+def heatmap(
+    study: Study,
+    *,
+    by: str,
+    where: Where = (),
+    measure: Measure = "ratio",
+    adjust_length: bool = True,
+    all_topics: bool = False,
+    search: str = "",
+) -> Released:
+    """Give `prevalence` for the chosen topics in drawing order, with the `value` that colours each cell."""
+    narratives = study.part(Narratives)
+    factor = narratives.factors.find(by)
+    if len(narratives.select(where).levels_of(factor)) > MAX_GROUPS:
+        raise InputError(f"A heatmap can show {MAX_GROUPS} groups. Filter {factor.title.lower()} to fewer.")
+    shares = prevalence(study, by=by, where=where, adjust_length=adjust_length)
+    groups, prefix = shares.details["groups"], "adjusted_" if adjust_length else ""
+
+    def grid(column: str) -> np.ndarray:
+        return shares.table[column].to_numpy().reshape(narratives.n_topics, len(groups))
+
+    share, overall, status = grid(f"{prefix}share"), grid("overall"), grid("status")
+    if (status == WITHHELD).all():
+        raise NoAnswerError(f"Too few {narratives.noun} match for any cell to be shown. Remove or widen a filter.")
+    profile = _standardised(share)
+    # Cohen's h, from the near end of the interval: large only where a difference is both big and certain.
+    lead = np.arcsin(np.sqrt(grid(f"{prefix}low"))) - np.arcsin(np.sqrt(overall))
+    lead = np.where((status == SHOWN) & (np.array(groups) != UNKNOWN), lead, -np.inf)
+
+    if search.strip():
+        rows = _matching(study, search)
+    else:
+        rows = np.arange(narratives.n_topics) if all_topics else _distinctive(lead)
+    row_tree = cluster(np.nan_to_num(profile[rows]))
+    rows = rows[row_tree.order]
+    column_tree = _columns(np.nan_to_num(profile[rows]).T, keep_order=factor.name in _ORDERED)
+    cells = (rows[:, None] * len(groups) + column_tree.order).ravel()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value = {"share": share, "ratio": np.where(overall > 0, share / overall, share + 1), "standardised": profile}
+    words = pd.array([", ".join(narratives.top_words[row][:10]).replace("_", " ") for row in rows], "str")
+
+    def arrange(table: pd.DataFrame) -> pd.DataFrame:
+        chosen = table.take(cells).reset_index(drop=True)
+        return chosen.assign(value=value[measure].ravel()[cells], words=words.repeat(len(groups)))
+
+    arranged = shares.derive(arrange)
+    return arranged.described(
+        finding=_finding(arranged.table, lead.ravel()[cells], prefix, narratives.noun, factor),
+        method=f"{shares.method}\n\n{_METHOD}",
+        groups=[groups[column] for column in column_tree.order],
+        figure="heatmap.heatmap",
+        stands_out=bool(lead.ravel()[cells].max() > 0),
+        measure=measure,
+        adjusted=adjust_length,
+        noun=narratives.noun,
+        row_tree=row_tree,
+        column_tree=column_tree,
+    )
+
+
+def _standardised(share: np.ndarray) -> np.ndarray:
+    shown = np.maximum(np.isfinite(share).sum(axis=1, keepdims=True), 1)
+    centred = share - np.nansum(share, axis=1, keepdims=True) / shown
+    spread = np.sqrt(np.nansum(centred**2, axis=1, keepdims=True) / shown)
+    return centred / np.where(spread > 1e-12, spread, np.inf)
+
+
+def _distinctive(lead: np.ndarray) -> np.ndarray:
+    """Take each group's best topic, then each one's second, and so on, so that no large group fills the list."""
+    rank = np.argsort(np.argsort(-lead, axis=0, kind="stable"), axis=0)
+    turn = np.where(lead > 0, rank, len(lead)).min(axis=1)
+    return np.sort(np.lexsort([-lead.max(axis=1), turn])[:DISTINCTIVE])
+
+
+def _matching(study: Study, search: str) -> np.ndarray:
+    wanted = [" " + " ".join(words) for words in map(written_words, split_words(search)) if words]
+    described = zip(topic_labels(study), study.part(Narratives).top_words, strict=True)
+    texts = [" " + " ".join(written_words(" ".join([label, *words]))) for label, words in described]
+    rows = np.flatnonzero([any(start in text for start in wanted) for text in texts])
+    if not len(rows):
+        raise NoAnswerError(
+            "No topic has that among its 25 words. Try the start of a word, or count the word itself on the "
+            "Regression page."
+        )
+    return rows
+
+
+def _columns(profiles: np.ndarray, *, keep_order: bool) -> Dendrogram:
+    return cluster(np.zeros_like(profiles) if keep_order else profiles)
+
+
+def _finding(table: pd.DataFrame, lead: np.ndarray, prefix: str, noun: str, factor: Factor) -> str:
+    if not lead.max() > 0:
+        return "None of these topics is clearly commoner in any one group than overall."
+    cell = table.iloc[int(lead.argmax())]
+    return (
+        f"“{cell['label']}” stands out most: {percent(cell[f'{prefix}share'])} of narratives mention it for "
+        f"{group_in_words(factor, cell['group'], noun)}, against {percent(cell['overall'])} overall"
+        f"{', adjusted for length' if prefix else ''}."
+    )

@@ -1,0 +1,50 @@
+"""Numbers as sentences write them."""
+
+from collections.abc import Iterable
+
+from ..study.factors import Factor
+from ..text.cells import UNKNOWN
+
+_GROUPS = {
+    "manner": "deaths classed as {lower}",
+    "sex": "{lower} {people}",
+    "age": "{people} aged {level}",
+    "race": "{people} documented as {level}",
+    "orientation": "{people} documented as {lower}",
+    "year": "{noun} in {level}",
+    "site": "{noun} in {level}",
+}
+
+
+def percent(share: float) -> str:
+    """Write a share, with a decimal where a whole percent would say too little."""
+    if 0 < share < 0.0005:
+        return "under 0.1%"
+    return f"{share:.0%}" if share == 0 or share == 1 or 0.0995 <= share < 0.99 else f"{min(share, 0.999):.1%}"
+
+
+def ratio(value: float) -> str:
+    """Write a ratio to about three figures."""
+    return (
+        f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.{2 if value >= 0.1 else 3}f}"
+    )
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    """Join items as prose does: "a, b and c"."""
+    *others, final = items
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def group_in_words(factor: Factor, level: str, noun: str) -> str:
+    """Name the records at one level, such as "deaths classed as homicide"."""
+    if level == UNKNOWN:
+        return f"{noun} of unknown {factor.title.lower()}" if factor.name in _GROUPS else _other(factor, level, noun)
+    people = "decedents" if noun == "deaths" else "people"
+    if factor.name not in _GROUPS or (factor.name == "sex" and level.casefold() not in ("female", "male")):
+        return _other(factor, level, noun)
+    return _GROUPS[factor.name].format(noun=noun, people=people, level=level, lower=level.lower())
+
+
+def _other(factor: Factor, level: str, noun: str) -> str:
+    return f"{noun} with {factor.title.lower()} “{level}”"

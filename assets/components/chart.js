@@ -1,0 +1,110 @@
+// One Plotly chart that stays mounted between reruns. st.plotly_chart builds a new one for every change, reports
+// no clicks on heatmap cells, and can't be asked for an image.
+
+const SVG = "http://www.w3.org/2000/svg"
+
+function loadPlotly(url) {
+  window.undertoldPlotly ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: url, onload: () => resolve(window.Plotly) })
+    script.onerror = () => {
+      window.undertoldPlotly = undefined
+      reject(new Error("The chart library could not be loaded"))
+    }
+    document.head.append(script)
+  })
+  return window.undertoldPlotly
+}
+
+function isDark(element) {
+  const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g).map(Number)
+  return red + green + blue > 384
+}
+
+// Keeps a tall heatmap's column names in view, by pinning a copy of them to the top of the window.
+function pinHeader(frame, plot, height) {
+  const pinned = frame.querySelector(".ut-pinned")
+  pinned.replaceChildren()
+  const names = plot.querySelector(".subplot.xy .xaxislayer-above")
+  if (!height || !names) return
+  const top = plot.querySelector(".draglayer .xy .nsewdrag").y.baseVal.value - height
+  const copy = document.createElementNS(SVG, "svg")
+  copy.setAttribute("viewBox", `0 ${top} ${plot.clientWidth} ${height}`)
+  copy.setAttribute("width", plot.clientWidth)
+  copy.setAttribute("height", height)
+  copy.append(names.cloneNode(true))
+  pinned.append(copy)
+  pinned.style.cssText = `top: 0; margin: ${top}px 0 ${-top - height}px; height: ${height}px`
+}
+
+// Images leave the page, so they are always light and carry the title and the policy.
+async function saveImage(Plotly, data, format, width) {
+  const { data: traces, layout } = JSON.parse(data.figure)
+  const text = words => words.replaceAll("&", "&amp;").replaceAll("<", "&lt;")
+  const top = layout.margin.t + 44
+  const heading = { text: `<b>${text(data.title)}</b>`, font: { size: 18 } }
+  const size = { width: Math.max(width, 1000), height: layout.height + 44 }
+  layout.title.text = layout.title.text.replace(/(<br>|$)/, end => (data.policy ? ` ${text(data.policy)}.` : "") + end)
+  layout.margin.t = top
+  layout.annotations = [
+    ...(layout.annotations ?? []),
+    { ...heading, showarrow: false, xref: "paper", yref: "paper", x: 1, y: 1, xanchor: "right", yanchor: "top", yshift: top - 8 },
+  ]
+  const href = await Plotly.toImage({ data: traces, layout }, { format, ...size, scale: format === "png" ? 2 : 1 })
+  Object.assign(document.createElement("a"), { href, download: `${data.key}.${format}` }).click()
+}
+
+if (!window.undertoldSaves) {
+  window.undertoldSaves = true
+  document.addEventListener("click", ({ target }) => {
+    const { saves, format } = target.dataset ?? {}
+    if (!saves) return
+    document.querySelector(`[data-figure="${saves}"]`)?.dispatchEvent(new CustomEvent("save-image", { detail: { format } }))
+  })
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  let frame = parentElement.querySelector(".ut-chart")
+  if (!frame) {
+    frame = Object.assign(document.createElement("div"), { className: "ut-chart", role: "img" })
+    frame.innerHTML = '<div class="ut-pinned" aria-hidden="true"></div><div class="ut-plot"></div>'
+    parentElement.append(frame)
+    frame.addEventListener("save-image", ({ detail }) => frame.save(detail.format))
+    frame.resizing = new ResizeObserver(() => frame.draw?.())
+    frame.resizing.observe(frame)
+  }
+  const plot = frame.querySelector(".ut-plot")
+  frame.dataset.figure = data.key
+  frame.ariaLabel = data.alt
+  frame.classList.toggle("ut-clickable", data.clickable)
+  frame.save = async format => saveImage(await loadPlotly(data.library), data, format, frame.clientWidth)
+
+  frame.draw = async () => {
+    const dark = isDark(frame)
+    const wanted = `${dark} ${frame.clientWidth} ${data.figure}`
+    if (frame.drawn === wanted || !frame.clientWidth) return
+    frame.drawn = wanted
+    const figure = JSON.parse(dark ? data.figure.replace(/#[0-9a-f]{6}/g, colour => data.dark[colour] ?? colour) : data.figure)
+    const { minWidth = 0, stickyHeader = 0 } = figure.layout.meta ?? {}
+    const scrolls = minWidth > frame.clientWidth
+    frame.style.overflowX = scrolls ? "auto" : ""
+    plot.style.height = `${figure.layout.height}px`
+    figure.layout.width = Math.max(frame.clientWidth, minWidth)
+    const Plotly = await loadPlotly(data.library)
+    if (frame.drawn !== wanted) return
+    await Plotly.react(plot, figure.data, figure.layout, { displayModeBar: false, showTips: false })
+    pinHeader(frame, plot, scrolls ? 0 : stickyHeader)
+    plot.removeAllListeners("plotly_click")
+    plot.on("plotly_click", ({ points: [point] }) => {
+      if (data.clickable && point.customdata !== undefined) setTriggerValue("clicked", point.customdata)
+    })
+    frame.dataset.paints = Number(frame.dataset.paints ?? 0) + 1
+  }
+  // The theme's colours reach the page just after this runs.
+  frame.draw()
+  requestAnimationFrame(() => frame.draw())
+
+  return () => {
+    frame.resizing.disconnect()
+    window.Plotly?.purge(plot)
+  }
+}

@@ -1,0 +1,58 @@
+"""Topic heatmap."""
+
+import streamlit as st
+
+from analysis.figures.heatmap import heatmap
+from analysis.views import heatmap as views
+from pages.kit import choose, filters, navigation, session, show
+
+MEASURES = {"ratio": "Ratio", "share": "Share", "standardised": "Standardised"}
+COLUMNS = {
+    "topic": "Topic",
+    "label": "Label",
+    "group": "Group",
+    "records": st.column_config.NumberColumn("Records", format="localized"),
+    "mentions": st.column_config.NumberColumn("Mentions", format="localized"),
+    "share": st.column_config.NumberColumn("Share", format="percent", step=0.001),
+    "low": st.column_config.NumberColumn("Low", format="percent", step=0.001),
+    "high": st.column_config.NumberColumn("High", format="percent", step=0.001),
+    "adjusted_share": st.column_config.NumberColumn("Adjusted for length", format="percent", step=0.001),
+    "status": "Status",
+    "words": "Words",
+}
+
+st.title("Which topics set each group apart?")
+groupings = choose.groupings()
+sentence = st.container()
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    by = choose.one_of("Compare by", groupings, key="by", width=170)
+    measure = choose.buttons(
+        "Colour by",
+        MEASURES,
+        key="measure",
+        help="**Ratio:** a group's share over the topic's overall share. **Share:** the part of the group's narratives "
+        "that mention the topic. **Standardised:** standard deviations from the topic's mean over the groups.",
+    )
+    all_topics = choose.buttons("Topics", {False: "Most distinctive", True: "All"}, key="topics")
+    search = st.text_input("Find a word", key="_topic_search", placeholder="such as alcohol", max_chars=200)
+    adjust_length = choose.adjust_length()
+
+result = session.ask(
+    views.heatmap,
+    by=by,
+    where=filters.where(),
+    measure=measure,
+    adjust_length=adjust_length,
+    all_topics=all_topics,
+    search=search,
+)
+with sentence:
+    show.finding(result)
+clicked = show.chart(result, heatmap, key="heatmap", clickable=True)
+st.caption("Point at a cell for its words, counts and interval. Click it for that topic's regression.")
+show.details(result, key="heatmap", columns=COLUMNS)
+show.content_notice()
+
+if clicked:
+    st.switch_page(navigation.page("regression"), query_params={"topic": str(clicked[0]), "compare": by})

@@ -1,0 +1,88 @@
+"""Choices that several pages offer. Fixed ones live in the address; typed words never do."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from analysis.errors import NoAnswerError
+from analysis.views import overview
+from analysis.views.subjects import Subject, named_subjects, split_words
+
+from . import session
+
+T = TypeVar("T")
+_OWN_WORDS = Subject(words=("words",))
+_SUBJECT = "_subject"
+
+
+def one_of(label: str, options: Mapping[T, str], *, key: str, **widget: Any) -> T:
+    """Offer a list of titled options, opening on the first."""
+    return st.selectbox(label, list(options), format_func=options.__getitem__, key=key, bind="query-params", **widget)
+
+
+def buttons(label: str, options: Mapping[T, str], *, key: str, **widget: Any) -> T:
+    """Offer a few titled options side by side, opening on the first."""
+    first = next(iter(options))
+    chosen = st.segmented_control(
+        label,
+        list(options),
+        default=first,
+        required=True,
+        format_func=options.__getitem__,
+        key=key,
+        bind="query-params",
+        **widget,
+    )
+    return first if chosen is None else chosen
+
+
+def groupings() -> dict[str, str]:
+    """Title the columns that make sensible groups, or say that there are none."""
+    if not (titles := session.ask(overview.groupings)):
+        raise NoAnswerError(
+            "This study has no column to compare by. Rebuild it from a file with one, such as manner of death."
+        )
+    return titles
+
+
+def adjust_length() -> bool:
+    """Offer to stop adjusting for narrative length."""
+    why = "Longer narratives mention more of everything, and length differs between groups. Adjusting compares narratives of like length."
+    return st.toggle("Adjust for length", True, key="length", bind="query-params", help=why)
+
+
+def subject(label: str = "Subject") -> Subject:
+    """Offer every concept and topic, or the user's own words.
+
+    The address holds a topic's number or a concept's name rather than its label, so a link outlives a renaming.
+    """
+    titles = session.ask(named_subjects)
+    options = {**dict(list(titles.items())[:1]), _OWN_WORDS: "My own list of words…", **titles}
+    linked = [option for option in options if address(option).items() <= st.query_params.to_dict().items()]
+    if not linked and ("topic" in st.query_params or "concept" in st.query_params):
+        st.warning("This study has no such topic or concept. The link may be from another study or model.")
+    st.session_state[_SUBJECT] = linked[0] if linked else next(iter(options))
+    chosen = st.selectbox(
+        label, list(options), format_func=options.__getitem__, key=_SUBJECT, on_change=_link, filter_mode="contains"
+    )
+    if chosen != _OWN_WORDS:
+        return chosen
+    typed = st.text_input("Words or phrases, with commas between them", key="_words", persist_state="session")
+    if not split_words(typed):
+        raise NoAnswerError("Type one or more words, such as: eviction, foreclosure, lost his job")
+    return Subject(words=split_words(typed))
+
+
+def address(chosen: Subject) -> dict[str, str]:
+    """Give the query parameters that open a page on a subject."""
+    if chosen.words:
+        return {"subject": "words"}
+    return {"topic": str(chosen.topic)} if chosen.topic else {"concept": str(chosen.concept)}
+
+
+def _link() -> None:
+    wanted = address(st.session_state[_SUBJECT])
+    for name in {"topic", "concept", "subject"} - wanted.keys():
+        st.query_params.pop(name, None)
+    st.query_params.update(wanted)

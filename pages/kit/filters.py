@@ -1,0 +1,79 @@
+"""The sidebar's filters. They are drawn on every page, which is what keeps them in the address between pages."""
+
+import streamlit as st
+
+from analysis.study.factors import ROLE_TITLES, Factor, Where
+from analysis.study.narratives import Narratives, has_narratives
+from analysis.text.cells import UNKNOWN
+
+from . import session, show
+
+_WHERE, _MORE = "_where", "more"
+_ALWAYS = ("manner", "sex", "age", "race", "year", "site")
+_FEWEST = 4
+
+
+def where() -> Where:
+    """Give the filters that are set."""
+    return st.session_state.get(_WHERE, ())
+
+
+def draw(*, visible: bool) -> None:
+    """Draw the filters; on a page that they don't apply to, keep them out of sight."""
+    study = session.study()
+    factors = study.part(Narratives).factors.values() if has_narratives(study) else ()
+    choices = {factor.name: factor for factor in factors if len(factor.levels) > 1}
+    st.session_state[_WHERE] = ()
+    if not choices:
+        return
+    first = [name for name in choices if name in _ALWAYS]
+    first += [name for name in choices if name not in first][: max(0, _FEWEST - len(first))]
+    others = {name: choices[name].title for name in choices if name not in first}
+
+    with st.sidebar, st.container(key="filters" if visible else "filters_hidden", gap="xsmall"):
+        heading = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
+        pairs = [pair for name in first for pair in _filter(choices[name])]
+        extra = st.container(gap="xsmall")
+        if others:
+            linked = [name for name in others if _key(choices[name]) in st.query_params]
+            st.session_state.setdefault(_MORE, linked)
+            more = st.multiselect(
+                "Filter by another column", others, format_func=others.__getitem__, key=_MORE, placeholder="Choose"
+            )
+            with extra:
+                pairs += [pair for name in more for pair in _filter(choices[name])]
+        heading.markdown("**Filters**", width="content")
+        heading.button(
+            "Clear",
+            type="tertiary",
+            disabled=not pairs,
+            on_click=_clear,
+            args=[[choices[name] for name in {name for name, _ in pairs}]],
+        )
+    st.session_state[_WHERE] = tuple(pairs)
+
+
+def _key(factor: Factor) -> str:
+    # The prefix keeps a column called "by" or "embed" from taking over another part of the address.
+    return factor.name if factor.name in ROLE_TITLES else f"in.{factor.name}"
+
+
+def _years(factor: Factor) -> list[str]:
+    years = [level for level in factor.levels if level != UNKNOWN]
+    return years if factor.name == "year" and len(years) > 2 else []
+
+
+def _filter(factor: Factor) -> list[tuple[str, str]]:
+    title = show.inert(factor.title)
+    if years := _years(factor):
+        first, last = st.select_slider(title, years, (years[0], years[-1]), key=_key(factor), bind="query-params")
+        chosen = years[years.index(first) : years.index(last) + 1]
+        return [] if chosen == years else [(factor.name, year) for year in chosen]
+    chosen = st.multiselect(title, factor.levels, key=_key(factor), bind="query-params", placeholder="All")
+    return [(factor.name, level) for level in factor.levels if level in chosen]
+
+
+def _clear(factors: list[Factor]) -> None:
+    for factor in factors:
+        years = _years(factor)
+        st.session_state[_key(factor)] = (years[0], years[-1]) if years else []

@@ -1,0 +1,72 @@
+"""Which study and build a browser is on, and every cache.
+
+Caches are keyed on small values and on the identity of immutable objects, and hand out the same object to everyone:
+Streamlit's own would copy results and hash large arguments from a sample.
+"""
+
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from analysis.released import Released
+from analysis.study.builds import current_build_id
+from analysis.study.home import served_folder
+from analysis.study.settings import SETTINGS
+from analysis.study.study import Study, open_study
+
+T = TypeVar("T")
+_FOLDER, _BUILD = "_study_folder", "_study_build"
+
+
+def folder() -> Path:
+    """Give the folder of this browser's study."""
+    return st.session_state.get(_FOLDER) or served_folder()
+
+
+def study() -> Study:
+    """Give the study at the build that this browser first saw, so that numbers never change mid-talk."""
+    if not st.session_state.get(_BUILD):
+        st.session_state[_BUILD] = current_build_id(folder())
+    settings = folder() / SETTINGS
+    # The policy is not part of a build: when the owner tightens it, open browsers must follow at once.
+    return _open(folder(), st.session_state[_BUILD], settings.stat().st_mtime_ns if settings.exists() else 0)
+
+
+def has_newer_build() -> bool:
+    """Say whether the study has been rebuilt since this browser opened it."""
+    return current_build_id(folder()) != study().build.id
+
+
+def switch(to: Path) -> None:
+    """Move this browser to a study's newest build. Rerun or change page afterwards."""
+    st.session_state[_FOLDER], st.session_state[_BUILD] = to.resolve(), None
+
+
+def ask(view: Callable[..., T], **question: Hashable) -> T:
+    """Give `view(study, **question)`, computed once for everyone who asks the same."""
+    opened = study()
+    return _answer(view, opened, opened.workspace.revision(), **question)
+
+
+def figure_json(released: Released, draw: Callable[..., go.Figure], **options: Hashable) -> str:
+    """Give `draw(released, **options)` as Plotly's JSON, drawn once for each result."""
+    return _figure_json(released, draw, **options)
+
+
+@lru_cache(maxsize=8)
+def _open(study_folder: Path, build: str | None, settings_changed: int) -> Study:
+    return open_study(study_folder, build=build)
+
+
+@lru_cache(maxsize=256, typed=True)
+def _answer(view: Callable[..., Any], opened: Study, revision: int, /, **question: Hashable) -> Any:
+    return view(opened, **question)
+
+
+@lru_cache(maxsize=64)
+def _figure_json(released: Released, draw: Callable[..., go.Figure], /, **options: Hashable) -> str:
+    return draw(released, **options).to_json(validate=False)

@@ -1,0 +1,138 @@
+"""Every table, chart and download, and the escaping that keeps people's text as text."""
+
+import html
+import re
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import plotly
+import plotly.graph_objects as go
+import streamlit as st
+
+from analysis.assets import ASSETS
+from analysis.errors import MissingPartError, NoAnswerError, StudyError, UndertoldError
+from analysis.figures.style import DARK
+from analysis.released import Released
+from analysis.views.export import to_csv
+
+from . import session
+
+_CHART_SCRIPT = (ASSETS / "components" / "chart.js").read_text(encoding="utf-8")
+_MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
+_chart = st.components.v2.component("undertold_chart", js=_CHART_SCRIPT, isolate_styles=False)
+
+escape = html.escape
+
+
+def inert(text: object) -> str:
+    """Make text safe for anything that Streamlit reads as Markdown: labels, captions, alerts and radio options."""
+    # Streamlit finds bare addresses and :shortcodes: after it has undone the escapes; a word joiner breaks both.
+    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split()))
+    return re.sub(r"(?i)(\\:|\\@|www)(?=\S)", "\\1\u2060", escaped)
+
+
+@contextmanager
+def problems() -> Iterator[None]:
+    """Show a failure that the user can put right in place of the block, and let the rest of the page go on."""
+    try:
+        yield
+    except (NoAnswerError, MissingPartError) as error:
+        st.info(inert(error))
+    except UndertoldError as error:
+        (st.error if isinstance(error, StudyError) else st.warning)(inert(error))
+
+
+def finding(released: Released) -> None:
+    """State a result's one sentence."""
+    if released.finding:
+        st.html(f'<p class="ut-finding">{escape(released.finding)}</p>')
+
+
+def notes(*sentences: str) -> None:
+    """List what a reader must know about a result."""
+    if sentences:
+        st.html(f'<ul class="ut-notes">{"".join(f"<li>{escape(sentence)}</li>" for sentence in sentences)}</ul>')
+
+
+def result(
+    released: Released,
+    draw: Callable[..., go.Figure],
+    *,
+    key: str,
+    columns: Mapping[str, Any] | None = None,
+    clickable: bool = False,
+    **options: Hashable,
+) -> Any:
+    """Show the finding, the figure and then `details`. Returns what `chart` does."""
+    finding(released)
+    clicked = chart(released, draw, key=key, clickable=clickable, **options)
+    details(released, key=key, columns=columns)
+    return clicked
+
+
+def chart(
+    released: Released, draw: Callable[..., go.Figure], *, key: str, clickable: bool = False, **options: Hashable
+) -> Any:
+    """Draw `draw(released, **options)` in a chart that stays mounted, so that it redraws quickly.
+
+    If `clickable`, returns the `customdata` of a point on the run after it is clicked, and otherwise None.
+    """
+    data = {
+        "key": key,
+        "figure": session.figure_json(released, draw, **options),
+        "dark": DARK,
+        "clickable": clickable,
+        "title": released.title,
+        "policy": released.source.policy,
+        "alt": f"{released.title}. {released.finding}",
+        "library": f"/assets/plotly.min.js?v={plotly.__version__}",
+    }
+    return _chart(key=f"chart_{key}", data=data, on_clicked_change=lambda: None).clicked
+
+
+def details(released: Released, *, key: str, columns: Mapping[str, Any] | None = None, image: bool = True) -> None:
+    """Show the notes, then the downloads, the table and the method, each one click away.
+
+    The image buttons send a `save-image` event to the element whose `data-figure` is `key`.
+    """
+    notes(*released.notes)
+    with st.container(horizontal=True, vertical_alignment="center", key=f"downloads_{key}", gap="xsmall"):
+        # The byte-order mark is what makes Excel read the file as UTF-8.
+        st.download_button(
+            "Download CSV",
+            lambda: to_csv(released).encode("utf-8-sig"),
+            f"{key}.csv",
+            "text/csv",
+            key=f"csv_{key}",
+            on_click="ignore",
+        )
+        if image:
+            buttons = (
+                f'<button class="ut-button" data-saves="{key}" data-format="{form}">Download {form.upper()}</button>'
+                for form in ("png", "svg")
+            )
+            st.html("".join(buttons), width="content")
+    with st.expander("The numbers", key=f"table_{key}", on_change="rerun") as numbers:
+        if numbers.open:
+            table(released, columns=columns)
+    if released.method:
+        with st.expander("How this was computed"):
+            policy = [f"{released.source.policy}."] if released.source.policy else []
+            st.html("".join(f"<p>{escape(part)}</p>" for part in [*released.method.split("\n\n"), *policy]))
+
+
+def table(released: Released, *, columns: Mapping[str, Any] | None = None) -> None:
+    """Show a result's table: all of it, or the `columns` given, as `st.dataframe` configures them."""
+    rows = released.table if columns is None else released.table[[name for name in columns if name in released.table]]
+    height = min(35 * len(rows) + 38, 640)
+    st.dataframe(rows, hide_index=True, column_config=columns, height=height, placeholder="–", alt=released.title)
+
+
+def content_notice() -> None:
+    """Warn of the subject matter, and say where to find help."""
+    line = escape(session.study().settings.crisis_line)
+    st.html(
+        '<aside class="ut-notice"><b>Content notice.</b> These pages discuss deaths, including people who died by '
+        f"suicide, homicide and overdose. {line}</aside>"
+    )

@@ -1,0 +1,35 @@
+"""Overview."""
+
+import streamlit as st
+
+from analysis.figures.overview import count_bars
+from analysis.study.narratives import has_narratives
+from analysis.views.headlines import headlines
+from analysis.views.overview import contents
+from pages.kit import filters, navigation, session, show
+
+st.title("What is in this study?")
+show.content_notice()
+
+if has_narratives(session.study()):
+    records = session.ask(contents, where=filters.where())
+    with st.container(horizontal=True, gap="large"):
+        for name, value in records.details["summary"].items():
+            st.metric(name, show.inert(value), width="content")
+
+    if findings := session.ask(headlines, where=filters.where()):
+        st.header("What the narratives say")
+        columns = st.container(key="headlines").columns(len(findings), border=True)
+        for column, headline in zip(columns, findings, strict=True):
+            with column:
+                show.finding(headline.result)
+                label = "See the regression" if headline.page == "regression" else "See the heatmap"
+                st.page_link(navigation.page(headline.page), label=f"{label} →", query_params=headline.address)
+        st.caption("These describe what was written down about people who died. They are not risks, and not causes.")
+
+    st.header(show.inert(records.title))
+    show.result(records, count_bars, key="records")
+else:
+    st.markdown("This study has county data and no narratives.")
+    st.page_link(navigation.page("county_map"), label="Open the county map →")
+    st.page_link(navigation.page("new_study"), label="Add narratives →")
