@@ -10,5 +10,9 @@ _MODULES = {
     "api.places": ("segregation", "lasso", "sensitivity", "add_places", "covid_study"),
     "api.words": ("analogy", "weat", "neighbours", "direct_bias", "topic_gender"),
     "api.pronouns": ("pronoun_probe", "resolve", "audit", "augment"),
+    "api.coding": ("agreement", "count", "codebook"),
+    "api.validation": ("validate",),
+    "api.comparison": ("compare",),
+    "api.speech": ("speech",),
 }
 HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -22,6 +22,12 @@ _COMMANDS = {
     "Narratives": {"narratives": ("topics", "label", "weights", "prevalence", "regress")},
     "Places": {"places": ("segregation", "lasso", "sensitivity", "add_places", "covid_study")},
     "Bias": {"words": ("analogy", "weat"), "pronouns": ("audit", "augment")},
+    "Evidence": {
+        "coding": ("agreement", "count", "codebook"),
+        "validation": ("validate",),
+        "comparison": ("compare",),
+        "speech": ("speech",),
+    },
 }
 
 

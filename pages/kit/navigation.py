@@ -31,6 +31,9 @@ SECTIONS = {
     "Narratives": (
         Entry("heatmap", "Topic heatmap", filtered=True),
         Entry("regression", "Regression", filtered=True),
+        Entry("atlas", "Topic atlas", filtered=True),
+        Entry("trends", "Trends", filtered=True),
+        Entry("concepts", "Concepts", filtered=True),
     ),
     "Places": (
         Entry("county_map", "County map", filtered=True),
@@ -42,6 +45,14 @@ SECTIONS = {
         Entry("word_probes", "Word probes"),
         Entry("topic_gender", "Topics and gender", filtered=True),
         Entry("pronouns", "Pronouns"),
+    ),
+    "Evidence": (
+        Entry("coding", "Coding"),
+        Entry("agreement", "Agreement"),
+        Entry("corrected_count", "Corrected count"),
+        Entry("validation", "Model validation"),
+        Entry("compare", "Compare systems"),
+        Entry("speech", "Speech markers"),
     ),
 }
 ENTRIES = {entry.script: entry for entries in SECTIONS.values() for entry in entries}

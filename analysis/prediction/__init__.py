@@ -1,0 +1,1 @@
+"""Validating text classifiers honestly: everything learned is learned inside the folds."""

@@ -1,0 +1,1 @@
+"""Speech markers: semantic density and latent content (Rezaii et al. 2019)."""
