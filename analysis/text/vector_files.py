@@ -244,7 +244,7 @@ def _read_numpy(path: Path) -> tuple[list[str], np.ndarray]:
 
 
 def _read_spacy(folder: Path) -> tuple[list[str], np.ndarray]:
-    """Give each of the model's rows its commonest spelling. The others differ from it only in letter case."""
+    """Give each of the model's rows one word, in lower case: a word's spellings in other cases share its row."""
     import msgpack
 
     index = next((found for depth in ("", "vocab/", "*/vocab/") for found in folder.glob(f"{depth}key2row")), None)
@@ -261,7 +261,7 @@ def _read_spacy(folder: Path) -> tuple[list[str], np.ndarray]:
     words: dict[int, str] = {}
     for key, row in row_of.items():
         if row not in words and key in spelling and 0 <= row < len(table):
-            words[row] = spelling[key]
+            words[row] = spelling[key].lower()
     return list(words.values()), table[list(words)].astype(np.float32, copy=False)
 
 
