@@ -1,0 +1,40 @@
+"""The `[places]` table of study.toml."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+
+class CountyFile(BaseModel):
+    """One `[[places.tables]]` entry. Only `file` is needed; the rest overrides what its columns suggest."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    file: Path
+    name: str = ""
+    """What the pages call it, such as "Homicide"; by default the file's name."""
+    county: str = ""
+    """The column of county codes or names."""
+    counts: dict[str, str] = {}
+    """Columns of counts, each with the column of its population."""
+    not_counts: tuple[str, ...] = ()
+    """Columns of whole numbers that count no people, so that their values of 1 to 9 may be shown."""
+    simulated: bool = False
+    true_effects: dict[str, float] = {}
+    """For a simulated table: each count's effect in log points for one standard deviation of relative diversity."""
+
+    @property
+    def title(self) -> str:
+        """The table's name on pages and exports."""
+        return self.name or self.file.name.split(".")[0].replace("_", " ")
+
+
+class PlaceChoices(BaseModel):
+    """A study's tract and county files. With none, it has the 2010 Census."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    tracts: Path | None = None
+    groups: dict[str, str] = {}
+    """The tract file's column for each group, where its names don't say."""
+    tables: tuple[CountyFile, ...] = ()

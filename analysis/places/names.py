@@ -1,0 +1,46 @@
+"""What a column's name says, and how counts of things are written in notes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+_RACES = {
+    "other": r"other|multi\w*|two|more than|rest|aian|(?<!hawaiian )native(?! hawaiian)|american indian",
+    "white": r"white",
+    "black": r"black|african",
+    "asian": r"asian|api|aapi|nhpi|nhopi|pacific|hawaiian",
+    "hispanic": r"hispanics?|hisp|latin[oax]s?",
+}
+
+
+@lru_cache(maxsize=10_000)
+def words(name: str) -> str:
+    """Spell a name as lower-case words, so that `countyFIPS` and `County_FIPS` read alike."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("%", " percent ")
+    return " ".join(re.findall(r"[a-z0-9]+", spaced.lower()))
+
+
+def says(name: str, pattern: str) -> bool:
+    """Tell whether a name has one of the pattern's words."""
+    return re.search(rf"\b(?:{pattern})\b", words(name)) is not None
+
+
+def named(names: Iterable[str], pattern: str) -> list[str]:
+    """Keep the names that are wholly the pattern."""
+    return [name for name in names if re.fullmatch(pattern, words(name))]
+
+
+def race_in(name: str) -> str | None:
+    """Give the one of the five groups that a name is about. "Non-Hispanic White" is about White people."""
+    plain = re.sub(r"\b(no[nt] ?hisp\w*( or latino)?|nh(?=white|black|asian))|other(?= pacific)", "", words(name))
+    return next((group for group, pattern in _RACES.items() if says(plain, pattern)), None)
+
+
+def plural(count: int, noun: str) -> str:
+    """Write "1 county" or "2,174 counties"."""
+    return f"{count:,} {noun if count == 1 else re.sub(r'y$', 'ie', noun) + 's'}"
+
+
+def some(names: Sequence[str], *, most: int = 5) -> str:
+    """List the first few, and say how many more there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
