@@ -22,7 +22,7 @@ _ROLE_NAMES = {
     "(incident|event|injury)date dateof(incident|injury) date recvdate",
     "site": "site siteid sitename state statename jurisdiction",
     "county": "county injuryfips (county)?fips(code)? deathfips residencefips county(name|code) "
-    "(death|injury|residence)county countyof(death|injury|residence)",
+    "injurycounty deathcounty residencecounty countyof(injury|death|residence)",
     "orientation": "orientation sexualorientation",
     "transgender": "transgender",
 }
@@ -33,7 +33,7 @@ _IDENTIFYING = {
     r"names?$|\b(first|last|middle|full|maiden|victim|decedent|patient|kin) ?name|\b([flm]|sur)name\b|"
     r"\bname (of (the )?(decedent|deceased|victim)|first|last)\b|^(decedent|deceased)$|\binitials?\b",
     "holds addresses or exact places": r"address|\b(addr|street|lat|latitude|lon|lng|longitude|geo|coordinates)\b|"
-    r"census ?(tract|block)",
+    r"census ?(tract|block)|tract ?fips|^tract$",
     "holds ZIP codes": r"zip( ?code)?\d?\b|\bpost(al)? ?code",
     "holds exact dates": r"\b(dob|dod|birthday)\b|birth ?date|\bdate ?of|\bdate$",
     "holds personal numbers or contacts": r"\b(ssn|mrn|(tele)?phone|e ?mail)( number| no)?$|social security n|"

@@ -140,13 +140,20 @@ def _labelled(values: Sequence[Any], name: str, labels: Mapping[Any, str] | None
     return pa.array(values, from_pandas=True)
 
 
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"it is not valid JSON ({error.msg}). Each line must be one object.") from None
+
+
 def _open_json(path: Path) -> Opened:
     def objects() -> Iterator[dict[str, Any]]:
         with open_text(path) as text:
             lines = filter(str.strip, text)
             first = next(lines, "[]")
             whole = first.lstrip().startswith("[")
-            items = json.loads(first + text.read()) if whole else map(json.loads, chain([first], lines))
+            items = _json(first + text.read()) if whole else map(_json, chain([first], lines))
             for item in items:
                 if not isinstance(item, dict):
                     raise InputError("each line must be one JSON object, with a key for each column.")

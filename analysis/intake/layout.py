@@ -17,8 +17,8 @@ HEAD_ROWS = 300
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?%?|\d{7}US\d+", re.IGNORECASE)
 _NO_VALUE = re.compile(r"(?i)\W*|#.*|n/?a|nan|null|none|unk\w*|missing|suppressed|unreliable|not .*|\(?[a-z]\)?")
-_UNIT = re.compile(r"(?i)[(\[].*[)\]]|%|years?|count|number|percent|persons|people|units?|per .*|kg|usd")
-_NOTE = re.compile(r"(?i)[*#†]|(data )?(sources?|(foot)?notes?)\s*:|(generated|exported|printed) (on|by|at|from)\b")
+_UNIT = re.compile(r"(?i)[(\[].*[)\]]|[%-]|years?|count|number|percent|persons|people|units?|per .*|kg|usd")
+NOTE = re.compile(r"(?i)[*#†]|(data )?(sources?|(foot)?notes?)\s*:|(generated|exported|printed) (on|by|at|from)\b")
 _EMPTY = r"^[\s\x{a0}]*(?:[-=_]{3,}\s*)?$"
 _TOTAL = r"(?i)^\s*(?:grand |sub-?)?totals?:?\s*$"
 
@@ -48,6 +48,7 @@ class Header:
 
 def find_header(rows: Sequence[Sequence[str]], width: int) -> Header:
     """Find the first row that names most of the columns, and a row of labels or units beside it."""
+    typed = rows
     rows = [[cell.strip() for cell in [*row, *[""] * width][:width]] for row in rows]
     filled = [sum(map(bool, row)) for row in rows]
     if not any(filled):
@@ -60,8 +61,11 @@ def find_header(rows: Sequence[Sequence[str]], width: int) -> Header:
 
     at = next((i for i, row in enumerate(rows) if is_header(row, filled[i])), filled.index(most))
     names, below = rows[at], rows[at + 1 :]
-    if _NUMBER.fullmatch(names[0]) and not all(name.isdecimal() and len(name) < 3 for name in names):
+    if _looks_like_data(names, below):
         raise InputError("its first row looks like data. Add a row of column names above it.")
+    # Names that are too few or too many may each sit above the wrong column, as after R's `write.table`.
+    if any(map(str.strip, typed[at][width:])) or any(any(row[len(typed[at]) :]) for row in below):
+        raise InputError(f"it names {len(typed[at])} columns, but its rows have {width} cells. Export it again as CSV.")
     if len(below) < 2 or not _describes_columns(below[0], below[1:]):
         return Header(names, [], at + 1)
     labels = below[0]
@@ -90,6 +94,14 @@ def data_rows(parts: Iterable[pa.Table], header: Header, set_aside: Counter[str]
         yield _without_fillers(held.slice(0, start), header, lead, set_aside)
         notes = _without_fillers(held.slice(start), header, lead, set_aside)
         set_aside["notes and totals"] += notes.num_rows
+
+
+def _looks_like_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Tell whether a would-be header is a record, which must never be shown as the columns' names."""
+    others = [other for other in below if other != row]
+    recurring = sum(any(other[i] == cell for other in others) for i, cell in enumerate(row) if len(cell) > 1)
+    numbered = all(cell.isdecimal() and len(cell) < 3 for cell in row) and len(set(row)) == len(row)
+    return recurring > 1 or max(map(len, row)) > 300 or (bool(_NUMBER.fullmatch(row[0])) and not numbered)
 
 
 def _spaced(row: Sequence[str]) -> int:
@@ -153,6 +165,6 @@ def _first_note(tail: pa.Table, lead: int, *, spaces_tell: bool) -> int:
         return tail.num_rows
     signs = _matches(tail[lead], f"{_EMPTY}|{_TOTAL}")
     for i, cell in enumerate(tail[lead].to_pylist()):
-        if signs[i] or _NOTE.match(cell) or (spaces_tell and " " in cell.strip()):
+        if signs[i] or NOTE.match(cell) or (spaces_tell and " " in cell.strip()):
             return i
     return tail.num_rows

@@ -80,7 +80,7 @@ def _key(value: str) -> str:
 def _commonest_spellings(names: Sequence[str], counts: np.ndarray) -> np.ndarray:
     used = Counter[str]()
     for name, count in zip(names, counts, strict=True):
-        used[name] += count
+        used[name] += int(count)
     spelling = {_key(name): name for name in sorted(used, key=lambda name: (used[name], name.istitle(), name))}
     spelling[""] = UNKNOWN
     return np.array([spelling[_key(name)] for name in names], object)
@@ -96,6 +96,8 @@ def _propose(values: pd.Series, counts: np.ndarray, role: str, age_bands: Sequen
     name = fold(str(values.name))
     if role == "age" and not re.search("group|band|cat|range", name):
         read = _age_bands(values, age_bands)
+    elif role == "sex":
+        return {"U": UNKNOWN, "u": UNKNOWN}
     elif role == "year":
         read = to_years(values).astype("str")
     elif role == "county" or "fips" in name:
@@ -114,7 +116,9 @@ def _propose(values: pd.Series, counts: np.ndarray, role: str, age_bands: Sequen
 def _age_bands(values: pd.Series, starts: Sequence[int]) -> pd.Series:
     edges = sorted({0, *starts})
     names = [f"{low}-{high - 1}" for low, high in pairwise(edges)] + [f"{edges[-1]}+"]
-    parts = values.str.lower().str.extract(r"^(?:<(?=\s*1\b))?\s*([\d.,]+)\+?\s*(?:(mo|mi|w|d|h)[a-z.]*|y[a-z/. ]*)?$")
+    parts = values.str.lower().str.extract(
+        r"^(?:<(?=\s*1\b))?\s*([\d.,]+(?:e[-+]?\d+)?)\+?\s*(?:(mo|mi|w|d|h)[a-z.]*|y[a-z/. ]*)?$"
+    )
     years = to_numbers(parts[0].str.replace(",", ".")) / parts[1].map(_PER_YEAR).astype(float).fillna(1)
     bands = pd.cut(years, [*edges, np.inf], right=False, labels=names).astype("str")
     return bands.mask(years > _OLDEST, UNKNOWN)

@@ -17,6 +17,11 @@ _FILLER = set(
     "abstraction abstracted victim v le cme me c s law enforcement police sheriff coroner medical examiner autopsy "
     "agency additional further other currently".split()
 )
+_ONLY_SUCH_WORDS = (
+    rf"(?i)^[^\pL\pN]*(?:(?:{'|'.join(sorted(_REPORT | _ABSENT | _FILLER))}|n|nan|null|nil|blank|empty|applicable|x+)"
+    r"(?:[^\pL\pN]+|$))*$"
+)
+"""What Arrow can check quickly, so that few cells reach Python."""
 
 
 def is_placeholder(text: str) -> bool:
@@ -33,9 +38,10 @@ def without_placeholders(narratives: pa.ChunkedArray) -> pa.ChunkedArray:
     chunks = []
     for chunk in narratives.chunks:
         short = pc.unique(chunk.filter(pc.less_equal(pc.binary_length(chunk), _LONGEST)))
-        hint = rf"(?i)\b(?:{'|'.join(_ABSENT)}|n|nan|null|nil|blank|empty|x+)\b|^[^\pL\pN]*$"
         found = [
-            text for text in short.filter(pc.match_substring_regex(short, hint)).to_pylist() if is_placeholder(text)
+            text
+            for text in short.filter(pc.match_substring_regex(short, _ONLY_SUCH_WORDS)).to_pylist()
+            if is_placeholder(text)
         ]
         if found:
             chunk = pa.concat_arrays([chunk]) if chunk.offset else chunk

@@ -43,7 +43,7 @@ class Records:
     report: dict[str, Any]
     """Counts only: the rows read and set aside, the narratives missing, and why columns were left out."""
     groupings: dict[str, dict[str, str]] = field(default_factory=dict)
-    """For each role, the level of each value in the file."""
+    """For each factor, the level of each value in the file."""
 
 
 def read_records(choices: RecordChoices, *, rows: int | None = None) -> Records:
@@ -87,7 +87,7 @@ def read_records(choices: RecordChoices, *, rows: int | None = None) -> Records:
         sources={name: sources[name] for name in factors},
         choices=choices,
         report=report,
-        groupings={name: factor.grouping for name, factor in factors.items() if name in ROLES},
+        groupings={name: factor.grouping for name, factor in factors.items()},
     )
 
 

@@ -48,7 +48,7 @@ class TableFile:
         set_aside = Counter[str]()
         parts, count = [], 0
         with _explained(self.path), closing(self._opened.read(positions, set_aside)) as source:  # type: ignore[type-var]
-            for part in source:
+            for part in filter(len, source):
                 count += part.num_rows
                 limits.refuse_past(limits.MAX_ROWS, count, "rows")
                 cells = zip(columns, part.columns, strict=True)
@@ -111,8 +111,10 @@ def _coded(cells: pa.ChunkedArray) -> pa.DictionaryArray:
         cells = cells.cast(cells.type.value_type)
     if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
         cells = as_text(cells)
-    coded = pc.dictionary_encode(pa.chunked_array(cells).combine_chunks(), null_encoding="encode")
-    values = pc.fill_null(_clean(as_text(coded.dictionary)), "").cast(pa.string())
+    coded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
+    values = coded.dictionary
+    if values.type != pa.string() or values.null_count:
+        values = pc.fill_null(as_text(values), "").cast(pa.string())
     return pa.DictionaryArray.from_arrays(coded.indices.cast(pa.int16() if len(values) < 2**15 else pa.int32()), values)
 
 
