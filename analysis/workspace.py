@@ -64,10 +64,11 @@ class Workspace:
         rows = self._read("SELECT number, key, value, author, made FROM revisions WHERE kind = ? ORDER BY 1", kind)
         return [Revision(number, key, json.loads(value), author, made) for number, key, value, author, made in rows]
 
-    def revision(self) -> int:
-        """Give a number that rises with every save, for caches to key on."""
-        rows = self._read("SELECT max(number) FROM revisions")
-        return (rows[0][0] or 0) if rows else 0
+    def revision(self, prefix: str = "", *, excluding: str | None = None) -> int:
+        """Give a number for caches to key on. It rises with each save of a kind that starts with `prefix`."""
+        rows = self._read("SELECT kind, max(number) FROM revisions GROUP BY kind")
+        watched = (row for row in rows if not (excluding and row[0].startswith(excluding)))
+        return max((number for kind, number in watched if kind.startswith(prefix)), default=0)
 
     def _read(self, query: str, *values: str) -> list[Any]:
         if not self.path.exists():

@@ -15,7 +15,7 @@ from ..study.factors import Factor
 from ..study.files import file_digest, save_arrays, save_json
 
 SYNTHETIC_MARK = b"undertold.synthetic"
-_ROW_GROUP = 2_000
+_ROW_GROUP = 500
 """Small, so that reading one narrative doesn't unpack a hundred thousand."""
 
 

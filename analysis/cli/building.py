@@ -111,7 +111,7 @@ def _sum_up(built: Study, folder: Path) -> None:
     missing = records["records"] - index["with_narrative"]
     tell(
         f"Built {atoms['topics']} topics from {records['records']:,} {'synthetic ' * records['synthetic']}records "
-        f"({built.policy.count_in_words(missing) if missing else 'none'} without a narrative) and {vocabulary['terms']:,} terms: "
+        f"({built.policy.count_in_words(missing)} without a narrative) and {vocabulary['terms']:,} terms: "
         f"coherence {atoms['coherence']:.2f}, diversity {atoms['diversity']:.2f}, coverage {atoms['coverage']:.2f}."
     )
     roles = ", ".join(f"{role}={column}" for role, column in records["choices"]["roles"].items() if column)

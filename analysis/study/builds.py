@@ -58,6 +58,14 @@ class Stage:
         with _reading(self.folder / f"{name}.parquet") as path, pq.ParquetFile(path) as file:
             return file.read(columns)
 
+    def row(self, name: str, row: int) -> dict[str, Any]:
+        """Read one row of `<name>.parquet`, unpacking only its row group. Groups are of one size but for the last."""
+        import pyarrow.parquet as pq
+
+        with _reading(self.folder / f"{name}.parquet") as path, pq.ParquetFile(path) as file:
+            group, place = divmod(row, file.metadata.row_group(0).num_rows)
+            return file.read_row_group(group, use_threads=False).slice(place, 1).to_pylist()[0]
+
 
 @dataclass(frozen=True, eq=False)
 class Build:

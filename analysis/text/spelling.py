@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
 from ..assets import read_lexicon
 
 _WORD = re.compile(r"[^\W_]+")
+_MARKED_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 # A word with its inner marks (y/o, didn't, d.o.a, w/), or one mark. Hyphens and quotes only separate.
 _PIECE = re.compile(r"[^\W_]+(?:['/.][^\W_]+)*/?|[^\w\s'\-]")
 _INNER_MARK = re.compile(r"([/.])|'")
@@ -26,6 +27,22 @@ def fold(text: str) -> str:
 def written_words(text: str) -> list[str]:
     """Split text into whole words: runs of letters and digits, in lower case."""
     return _WORD.findall(fold(text))
+
+
+def word_spans(text: str) -> list[tuple[str, int, int]]:
+    """Give each written word with where it starts and ends in `text`."""
+    return [(word, *match.span()) for match in _MARKED_WORD.finditer(text) for word in written_words(match.group())]
+
+
+def find_spans(text: str, entries: Iterable[str]) -> list[tuple[int, int]]:
+    """Give where these whole words or phrases start and end in `text`, in order."""
+    words, wanted = word_spans(text), {tuple(written_words(entry)) for entry in entries} - {()}
+    return sorted(
+        (words[at][1], words[at + size - 1][2])
+        for size in {len(entry) for entry in wanted}
+        for at in range(len(words) - size + 1)
+        if tuple(word for word, _, _ in words[at : at + size]) in wanted
+    )
 
 
 def is_one_piece(text: str) -> bool:

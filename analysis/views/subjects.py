@@ -43,6 +43,8 @@ class Outcome:
     """What counts as a mention, as a sentence."""
     mentioned: np.ndarray
     """(records,) bool"""
+    words: tuple[str, ...]
+    """The words and phrases to mark in a narrative."""
 
 
 def split_words(text: str) -> tuple[str, ...]:
@@ -65,13 +67,17 @@ def find_outcome(study: Study, subject: Subject) -> Outcome:
         label, words = topic_labels(study)[place], ", ".join(narratives.top_words[place][:10]).replace("_", " ")
         definition = f"A mention is any passage that the model gave to topic {subject.topic}, whose words are {words}."
         mentioned = narratives.presence.mentions([place], len(narratives.bands))
-        return Outcome(subject.topic, label, f"the topic “{label}”", definition, mentioned)
+        return Outcome(
+            subject.topic, label, f"the topic “{label}”", definition, mentioned, tuple(narratives.top_words[place])
+        )
     if subject.words is not None:
         quoted = [f"“{word}”" for word in subject.words]
         phrase = listed(quoted if len(quoted) <= 3 else [*quoted[:2], f"{len(quoted) - 2} other words"], "or")
         definition = f"A mention is {listed(quoted, 'or')} written as a whole word, in any letter case."
         label = ", ".join(subject.words)
-        return Outcome(",".join(subject.words), label, phrase, definition, narratives.index.mentions(subject.words))
+        return Outcome(
+            ",".join(subject.words), label, phrase, definition, narratives.index.mentions(subject.words), subject.words
+        )
     return _concept_outcome(study, str(subject.concept).strip().casefold())
 
 
@@ -91,4 +97,4 @@ def _concept_outcome(study: Study, name: str) -> Outcome:
             f"any of the {len(concept.words)} on the concept's list, such as {listed(concept.words[:3], 'or')}."
         )
         mentioned = narratives.index.mentions(concept.words)
-    return Outcome(name, concept.title, concept.title.lower(), definition, mentioned)
+    return Outcome(name, concept.title, concept.title.lower(), definition, mentioned, concept.words)

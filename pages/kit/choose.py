@@ -48,7 +48,7 @@ def groupings() -> dict[str, str]:
 
 def adjust_length() -> bool:
     """Offer to stop adjusting for narrative length."""
-    why = "Longer narratives mention more of everything, and length differs between groups. Adjusting compares narratives of like length."
+    why = "Longer narratives mention more of everything. Adjusting compares narratives of like length."
     return st.toggle("Adjust for length", True, key="length", bind="query-params", help=why)
 
 

@@ -49,7 +49,8 @@ def switch(to: Path) -> None:
 def ask(view: Callable[..., T], **question: Hashable) -> T:
     """Give `view(study, **question)`, computed once for everyone who asks the same."""
     opened = study()
-    return _answer(view, opened, opened.workspace.revision(), **question)
+    # Coders save an answer every few seconds, which must not empty everyone else's caches.
+    return _answer(view, opened, opened.workspace.revision(excluding="coding"), **question)
 
 
 def figure_json(released: Released, draw: Callable[..., go.Figure], **options: Hashable) -> str:

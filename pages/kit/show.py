@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -127,6 +127,16 @@ def table(released: Released, *, columns: Mapping[str, Any] | None = None) -> No
     rows = released.table if columns is None else released.table[[name for name in columns if name in released.table]]
     height = min(35 * len(rows) + 38, 640)
     st.dataframe(rows, hide_index=True, column_config=columns, height=height, placeholder="–", alt=released.title)
+
+
+def marked(text: str, spans: Iterable[tuple[int, int]] = ()) -> None:
+    """Show a narrative, or part of one, with these (start, end) spans marked. For restricted studies only."""
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if end > done:
+            pieces += [escape(text[done : max(start, done)]), f"<mark>{escape(text[max(start, done) : end])}</mark>"]
+            done = end
+    st.html(f'<p class="ut-narrative">{"".join(pieces)}{escape(text[done:])}</p>')
 
 
 def content_notice() -> None:
