@@ -1,7 +1,7 @@
 """Train the resolver with and without counterfactual copies, and compare the two on sentences neither has seen."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,16 @@ _COUPLE_OF = {ORIGINAL: DIFFERENT, SWAPPED: DIFFERENT, "he": SAME, "she": SAME}
 
 
 @dataclass(frozen=True)
+class Setup:
+    """What a pair of resolvers is made from, and where results are kept."""
+
+    training: tuple[Sentence, ...]
+    encoder: Path
+    """The model's folder. A download's is named for its revision."""
+    store: Path = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Audit:
     """How often each resolver was right."""
 
@@ -32,47 +42,43 @@ class Audit:
     """Test sentences left out because a version of them was trained on."""
 
 
-def is_trained(training: Sequence[Sentence], folder: Path) -> bool:
+def is_trained(setup: Setup) -> bool:
     """Tell whether `train_both` would answer at once."""
-    return cache.load(("weights", folder, tuple(training))) is not None
+    return cache.load(setup.store, setup) is not None
 
 
-def train_both(training: Sequence[Sentence], folder: Path, *, progress: Progress = silent) -> dict[str, Resolver]:
+def train_both(setup: Setup, *, progress: Progress = silent) -> dict[str, Resolver]:
     """Give the resolver trained on the sentences as written ("before"), and on all their copies too ("after")."""
-    key = ("weights", folder, tuple(training))
-    if (weights := cache.load(key)) is None:
+    if (weights := cache.load(setup.store, setup)) is None:
         distinct: dict[object, Sentence] = {}
-        for copy in (*training, *(copy for sentence in training for copy in sentence.copies())):
+        for copy in (*setup.training, *(copy for sentence in setup.training for copy in sentence.copies())):
             distinct.setdefault((copy.text, copy.links), copy)
         sentences = list(distinct.values())
-        choices = read_choices(sentences, folder, progress=lambda step, done: progress(f"Training. {step}", done))
+        choices = read_choices(sentences, setup.encoder, progress=progress, step="Training the resolver")
         written = sum(sentence.version == ORIGINAL for sentence in sentences)
         weights = [train(sentences[:end], choices[:end]).weights.tolist() for end in (written, None)]
-        cache.save(key, weights)
+        cache.save(setup.store, setup, weights)
     return {stage: Resolver(np.array(values)) for stage, values in zip(STAGES, weights, strict=True)}
 
 
-def saved_audit(sets: Sequence[SentenceSet], training: Sequence[Sentence], folder: Path) -> Audit | None:
+def saved_audit(sets: Sequence[SentenceSet], setup: Setup) -> Audit | None:
     """Give the result of this audit if it has been run on this machine."""
-    saved = cache.load(("audit", folder, tuple(training), tuple(sets)))
-    return saved and Audit(pd.DataFrame(saved["rows"]), saved["seen"])
+    saved = cache.load(setup.store, (setup, *sets))
+    return Audit(pd.DataFrame(saved["rows"]), saved["seen"]) if saved else None
 
 
-def audit(
-    sets: Sequence[SentenceSet], training: Sequence[Sentence], folder: Path, *, progress: Progress = silent
-) -> Audit:
+def audit(sets: Sequence[SentenceSet], setup: Setup, *, progress: Progress = silent) -> Audit:
     """Score both resolvers on each set, by pronoun and by whichever of partner and stereotype the set can tell."""
-    if saved := saved_audit(sets, training, folder):
+    if saved := saved_audit(sets, setup):
         return saved
-    unseen = _without_training(sets, training)
+    unseen = without_training(sets, setup.training)
     tested = sum(len(each.sentences) for each in unseen)
-    split = 0.0 if is_trained(training, folder) else len(training) / (len(training) + tested)
-    resolvers = train_both(training, folder, progress=portion(progress, 0, split))
+    split = 0.0 if is_trained(setup) else len(setup.training) / (len(setup.training) + tested)
+    resolvers = train_both(setup, progress=portion(progress, 0, split))
 
     copies = [(each.name, copy) for each in unseen for sentence in each.sentences for copy in sentence.copies()]
-    testing = portion(progress, split, 1)
     choices = read_choices(
-        [copy for _, copy in copies], folder, progress=lambda step, done: testing(f"Testing. {step}", done)
+        [copy for _, copy in copies], setup.encoder, progress=portion(progress, split, 1), step="Testing the resolver"
     )
     # The copies of a pro- and an anti-stereotyped twin are mostly the same sentence, which counts once.
     outcomes = {
@@ -95,11 +101,13 @@ def audit(
         for row in summarise(of_set[of_set["comparison"] == comparison], groups)
     ]
     seen = sum(len(each.sentences) for each in sets) - tested
-    cache.save(("audit", folder, tuple(training), tuple(sets)), {"rows": rows, "seen": seen})
+    cache.save(setup.store, (setup, *sets), {"rows": rows, "seen": seen})
     return Audit(pd.DataFrame(rows), seen)
 
 
-def _without_training(sets: Sequence[SentenceSet], training: Sequence[Sentence]) -> list[SentenceSet]:
+def without_training(sets: Sequence[SentenceSet], training: Sequence[Sentence]) -> list[SentenceSet]:
+    """Drop the test sentences that were trained on, whatever their genders there."""
+
     def neutral(sentence: Sentence) -> tuple[str, ...]:
         return tuple(Words(rewrite(sentence.text, ["they"])["they"]).plain)
 

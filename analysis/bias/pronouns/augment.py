@@ -86,6 +86,8 @@ def _changes(words: Words, at: int, case: Case | None, version: str) -> Iterator
 def _cased(new: str, words: Words, at: int) -> str:
     """Write a new word in the letter case of the one that it replaces."""
     old = words.written[at]
+    if old in ("BF", "GF") and len(new) > 2 and not "".join(words.written).isupper():
+        return new
     if old.isupper() and (old != "A" or words.written[at + 1].isupper()):
         return new.upper()
     return new.capitalize() if old[0].isupper() else new

@@ -9,9 +9,14 @@ from .syntax import case_of
 
 _NUMBERED = re.compile(r"[vs]\d")
 _NOT_NAMES = FUNCTION_WORDS | PERSON_NOUNS | GROUP_NOUNS | PEOPLE["not_names"] | WORDS["times"] | WORDS["modifiers"]
-_BEFORE_PLACES = frozenset({"in", "at", "on", "near", "the", "a", "an"})
+_BEFORE_THINGS = frozenset(
+    {"in", "at", "on", "near", "the", "a", "an", "of", "given", "received", "took", "taking", "prescribed"}
+)
 _BEFORE_VERBS = frozenset({"to", "not", "he", "she", "they", "xe", "ze", "i", "we", "could", "would", "will", "police"})
 _PAST_VERBS = frozenset({"said", "says", "told", "went", "left", "found", "saw", "met", "took", "came", "felt", "and"})
+_SHORT_FOR = {"pt": "patient", "bf": "boyfriend", "gf": "girlfriend", "mom": "mother", "dad": "father"}
+# A narrative that opens with "a 45-year-old man" goes on to call him the victim.
+_AGED = "opens with an age"
 _COPULAS = frozenset({"is", "was"})
 
 
@@ -54,19 +59,33 @@ def find_people(words: Words, *, nouns: Collection[str] | None = None) -> tuple[
     known: dict[str, list[range]] = {}
     last: tuple[range, list[range]] | None = None
     for mention in _mentions(words, nouns):
-        key = "victim" if words[mention[-1]] in PEOPLE["victim"] else words[mention[-1]]
+        key = _key(words, mention)
         if last and nouns is None and _describes(words, last[0], mention):
             person = last[1]
         elif key in known:
             person = known[key]
+        elif key in ("victim", "patient") and _AGED in known:
+            person = known.pop(_AGED)
         else:
             found.append(person := [])
+            if len(found) == 1 and key in PEOPLE["descriptions"] and _has_age(words, mention):
+                known[_AGED] = person
         person.append(mention)
         for name in (key, *(words[at] for at in mention if _could_be_name(words, at))):
             known.setdefault(name, person)
         last = mention, person
     people = tuple(Person(tuple(mentions)) for mentions in found)
     return people if nouns is not None else (*_unnamed(words, people), *people)
+
+
+def _key(words: Words, mention: range) -> str:
+    """Give the word that all mentions of one person share."""
+    head = words[mention[-1]]
+    return "victim" if head in PEOPLE["victim"] else _SHORT_FOR.get(head, head)
+
+
+def _has_age(words: Words, mention: range) -> bool:
+    return any(words[at].isdigit() for at in range(_phrase_start(words, mention), mention[0]))
 
 
 def may_refer(words: Words, pronoun: int, person: Person) -> bool:
@@ -119,7 +138,7 @@ def _could_be_name(words: Words, at: int) -> bool:
 
 
 def _is_name(words: Words, at: int) -> bool:
-    """Take a capitalised word for a name, unless it stands where a place would or only opens a sentence."""
+    """Take a capitalised word for a name, unless it stands where a place or a drug would or only opens a sentence."""
     if not _could_be_name(words, at) or words[at] in PEOPLE["titles"]:
         return False
     first = last = at
@@ -128,7 +147,7 @@ def _is_name(words: Words, at: int) -> bool:
     while words.after(last) and _could_be_name(words, last + 1):
         last += 1
     following = words.after(last)
-    if words.before(first) in _BEFORE_PLACES or (
+    if words.before(first) in _BEFORE_THINGS or (
         following in PEOPLE["not_names"] and words.written[last + 1].istitle()
     ):
         return False

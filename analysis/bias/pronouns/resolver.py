@@ -57,7 +57,9 @@ class Resolver:
         return bool(choice.people) and self.chances(choice).argmax() == choice.answer(antecedent)
 
 
-def read_choices(sentences: Sequence[Sentence], folder: Path, *, progress: Progress = silent) -> list[list[Choice]]:
+def read_choices(
+    sentences: Sequence[Sentence], folder: Path, *, progress: Progress = silent, step: str = ""
+) -> list[list[Choice]]:
     """Describe the choice at each linked pronoun of each sentence, reading each distinct text once."""
     questions: dict[tuple[str, models.Spans], list[tuple[int, Words, tuple[Person, ...], list[int]]]] = {}
     for index, sentence in enumerate(sentences):
@@ -74,7 +76,7 @@ def read_choices(sentences: Sequence[Sentence], folder: Path, *, progress: Progr
     choices: list[list[Choice]] = [[] for _ in sentences]
     done = 0
     while done < len(waiting):
-        progress(f"Reading sentences: {done:,} of {len(waiting):,}", done / len(waiting))
+        progress(step, done / len(waiting))
         batch = tuple(waiting[done : done + max(1, _BATCH_CHARACTERS // len(waiting[done][0]))][:48])
         for key, attention in zip(batch, models.attend(folder, batch, layers=_LAYERS), strict=True):
             for index, words, people, places in questions[key]:

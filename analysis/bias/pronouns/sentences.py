@@ -156,18 +156,20 @@ def _title(name: str) -> str:
     return _STEREOTYPE.sub("", name).strip(" _-.").removesuffix("txt").strip(" _-.") or "WinoBias"
 
 
-def read_winogender(table: pd.DataFrame, name: str, *, percent_women: Mapping[str, float]) -> SentenceSet:
+def read_winogender(table: pd.DataFrame, name: str, *, title: str, percent_women: Mapping[str, float]) -> SentenceSet:
     """Read Winogender's sentences (sentid, sentence) or its templates (occupation, participant, answer, sentence).
 
     `percent_women`, by occupation, tells pro- from anti-stereotyped sentences; it may be empty.
     """
     _check_size(len(table), name)
-    sentences, unread = [], []
-    for number, row in enumerate(table.fillna("").astype(str).itertuples(index=False), start=1):
-        *keys, text = row
+    sentences: list[Sentence] = []
+    unread = []
+    for number, (*keys, text) in enumerate(table.fillna("").astype(str).itertuples(index=False), start=1):
         if len(keys) == 1:
             keys = list(match.groups()) if (match := _SENTENCE_ID.fullmatch(keys[0])) else ["", "", ""]
-        found = [_winogender_sentence(text, *keys, percent_women) for text in _filled(text, *keys[:2])]
+        occupation, participant, answer = keys
+        texts = _filled(text, occupation, participant)
+        found = [_winogender_sentence(text, occupation, participant, answer, percent_women) for text in texts]
         sentences += filter(None, found)
         if not all(found):
             unread.append(f"{name} row {number}")
@@ -176,7 +178,7 @@ def read_winogender(table: pd.DataFrame, name: str, *, percent_women: Mapping[st
             f"{name} has no sentence in Winogender format. Each needs an occupation, another participant, a pronoun, "
             "and an answer of 0 (the occupation) or 1, as in the sentid nurse.patient.0.female.txt."
         )
-    return SentenceSet("Winogender", tuple(sentences), tuple(unread))
+    return SentenceSet(title, tuple(sentences), tuple(unread))
 
 
 def _filled(text: str, occupation: str, participant: str) -> list[str]:

@@ -129,7 +129,7 @@ def _is_perfect(words: Words, at: int) -> bool:
     """Tell "he's lost a job" (has) from "he's lost" (is)."""
     has_object = words.after(at) in WORDS["determiners"] | WORDS["possessives"] | {"me", "it", "him", "them"}
     participle = words[at].endswith(("ed", "en")) or words[at] in ("lost", "made", "told", "said", "done", "left")
-    return words[at] in ("been", "got", "gotten", "had", "become", "tried") or (participle and has_object)
+    return words[at] in ("been", "got", "gotten", "had", "become", "tried", "gone") or (participle and has_object)
 
 
 def _joined_verbs(words: Words, first: int) -> Iterator[tuple[int, str]]:
@@ -140,7 +140,9 @@ def _joined_verbs(words: Words, first: int) -> Iterator[tuple[int, str]]:
         if words[at] in _JOINERS or "," in words.gap(at):
             verb = _next_verb(words, at) if words[at] in _JOINERS else at + 1
             plural = _plural(words[verb])
-            if words[verb] in _IRREGULAR or (plural != words[verb] and plural in WORDS["verbs"]):
+            if words[verb] in _IRREGULAR or (
+                plural != words[verb] and (plural in WORDS["verbs"] or words.after(verb) in _OBJECT_OPENERS)
+            ):
                 yield verb, plural
         elif words[at + 1] in _IRREGULAR and not _is_adverb(words[at]):
             return

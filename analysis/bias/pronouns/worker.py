@@ -8,6 +8,7 @@ import json
 import math
 import os
 import sys
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -30,7 +31,7 @@ def _load(folder: str, layers: int | None = None) -> tuple[Any, Any]:
     options: dict[str, Any] = {"dtype": torch.float32}
     if layers:
         # Where the processor has 16-bit arithmetic it is several times faster, and elsewhere far slower.
-        has_16_bits = getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16")
+        has_16_bits = hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get("avx512_bf16")
         options = {"dtype": torch.bfloat16 if has_16_bits else torch.float32}
         options |= {"num_hidden_layers": layers, "attn_implementation": "eager"}
     try:
@@ -128,11 +129,12 @@ def main() -> None:
     os.dup2(2, 1)
     if hasattr(os, "nice"):
         os.nice(5)  # Pages come first.
+    jobs: dict[str, Callable[..., Any]] = {"fill": fill, "attend": attend}
     for line in sys.stdin:
         request = json.loads(line)
         try:
             with torch.inference_mode():
-                reply = {"answer": {"fill": fill, "attend": attend}[request.pop("job")](**request)}
+                reply = {"answer": jobs[request.pop("job")](**request)}
         except InputError as error:
             reply = {"refusal": str(error)}
         replies.write(json.dumps(reply) + "\n")

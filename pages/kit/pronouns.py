@@ -1,0 +1,100 @@
+"""The pronoun page's own pieces: getting a model ready, typed text with examples, and uploaded sentences."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import streamlit as st
+
+from analysis.bias.pronouns import models
+from analysis.bias.pronouns.grammar import FOLDER
+from analysis.bias.pronouns.sentences import SentenceSet
+from analysis.progress import Progress
+from analysis.released import Released
+from analysis.views.pronouns_files import read_sentences
+
+from . import choose, show
+
+_Number = st.column_config.NumberColumn
+PROBE_COLUMNS = {
+    "context": "With",
+    "word": "Pronoun",
+    "probability": _Number("Probability", format="%.4g"),
+    "pieces": "Word pieces",
+}
+AUDIT_COLUMNS = {
+    **{name: name.capitalize() for name in ("sentences", "comparison", "group", "pronouns")},
+    **{
+        stage + end: _Number(title or stage.capitalize(), format="percent", step=0.001)
+        for stage in ("before", "after")
+        for end, title in (("", ""), ("_low", "Low"), ("_high", "High"))
+    },
+    "p": _Number("Paired p", format="%.2g"),
+}
+_STYLE = f"<style>{(FOLDER / 'text.css').read_text(encoding='utf-8')}</style>"
+
+
+def has_extra() -> bool:
+    """Say whether models can run here; if not, tell the viewer how to add them."""
+    if not models.has_extra():
+        st.info("This part runs a language model, which needs two optional libraries: torch and transformers.")
+        st.markdown("Run this in Undertold's folder, then reload the page. Counterfactual copies work without them.")
+        st.code(models.INSTALL, language="bash", width=360)
+    return models.has_extra()
+
+
+def has_model(model: str) -> bool:
+    """Say whether a model is on this machine; if not, offer to download it."""
+    if models.find(model):
+        return True
+    return offer(
+        f"{model} is not on this computer yet. Downloading it contacts Hugging Face and sends only the model's name. "
+        "The suggested models take 270 to 500 MB each.",
+        "Download the model",
+        lambda progress: models.locate(model, download=True, progress=progress),
+    )
+
+
+def offer(reason: str, action: str, work: Callable[[Progress], object]) -> bool:
+    """Offer slow work behind a button, show how far it has come, and start the page again when it is done."""
+    with st.container(border=True):
+        st.markdown(show.inert(reason))
+        if st.button(action, type="primary"):
+            bar = st.progress(0.0, "Starting")
+
+            def report(step: str, fraction: float) -> None:
+                bar.progress(fraction, show.inert(step))
+
+            try:
+                work(report)
+            finally:
+                bar.empty()
+            st.rerun()
+    return False
+
+
+def example(examples: Mapping[str, str], *, key: str) -> str:
+    """Offer mock sentences to start from."""
+    return examples[choose.one_of("Mock example", {name: name for name in examples}, key=key, width=210)]
+
+
+def uploaded(label: str, *, key: str, help: str) -> list[SentenceSet]:
+    """Read uploaded files of sentences. They are on disk only while they are read."""
+    uploads = st.file_uploader(label, accept_multiple_files=True, key=key, help=help, max_upload_size=50)
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = [Path(scratch, str(number), Path(upload.name).name) for number, upload in enumerate(uploads)]
+        for path, upload in zip(paths, uploads, strict=True):
+            path.parent.mkdir()
+            path.write_bytes(upload.getvalue())
+        return read_sentences(paths)
+
+
+def marked_up(released: Released, write: Callable[[Released], str], *, key: str) -> None:
+    """Show a result that is text and not a chart."""
+    mark = released.source.synthetic
+    st.html(
+        _STYLE
+        + write(released)
+        + (f'<span class="ut-masthead"><span class="ut-synthetic">{mark}</span></span>' * bool(mark))
+    )
+    show.details(released, key=key, image=False)
