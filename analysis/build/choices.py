@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..intake.choices import RecordChoices
 from ..intake.tables import column_names
 from ..study.settings import SETTINGS, Settings, validated
-from ..text.cells import fold
+from ..text.cells import plain_name
 from ..topics.settings import ModelSettings
 
 _PATHS = ("file", "narratives_file", "vectors", "atoms")
@@ -43,16 +43,16 @@ def settle(
 
 def choices_for_file(choices: RecordChoices, file: Path, narratives_file: Path | None) -> RecordChoices:
     """Carry choices over to another file, leaving behind those about optional columns that it lacks."""
-    present = {fold(name) for name in column_names(file)}
-    roles = {role: column for role, column in choices.roles.items() if not column or fold(column) in present}
+    present = {plain_name(name) for name in column_names(file)}
+    roles = {role: column for role, column in choices.roles.items() if not column or plain_name(column) in present}
     known = present | {role for role, column in roles.items() if column}
     return choices.model_copy(
         update={
             "file": file,
             "narratives_file": narratives_file,
             "roles": roles,
-            "levels": {name: levels for name, levels in choices.levels.items() if fold(name) in known},
-            "keep": tuple(name for name in choices.keep if fold(name) in present),
-            "leave_out": tuple(name for name in choices.leave_out if fold(name) in present),
+            "levels": {name: levels for name, levels in choices.levels.items() if plain_name(name) in known},
+            "keep": tuple(name for name in choices.keep if plain_name(name) in present),
+            "leave_out": tuple(name for name in choices.leave_out if plain_name(name) in present),
         }
     )

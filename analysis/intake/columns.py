@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..text.cells import find_column, fold
+from ..text.cells import find_column, plain_name
 from . import nvdrs
 from .choices import ROLES
 from .formats import as_text
@@ -68,9 +68,9 @@ def propose_text(head: pa.Table) -> tuple[str, ...]:
     if named := _each(names, nvdrs.NARRATIVES) or _each(names, ("text",)):
         return named
     words = {name: _mean_words(head[name]) for name in names if not identifies(name, head[name])}
-    named = tuple(name for name in words if _TEXT_NAME.fullmatch(fold(name)) and words[name] > 1)
+    named = tuple(name for name in words if _TEXT_NAME.fullmatch(plain_name(name)) and words[name] > 1)
     if named:
-        return tuple(name for name in named if "narrative" in fold(name)) or named
+        return tuple(name for name in named if "narrative" in plain_name(name)) or named
     prose = [name for name in words if words[name] >= _WORDS_IN_PROSE]
     if len(prose) == 1:
         return tuple(prose)
@@ -93,8 +93,18 @@ def identifies(name: str, head: pa.ChunkedArray) -> str:
     return "holds exact dates" if (dates or 0) > 0.5 else ""
 
 
+def describe_left_out(reasons: Mapping[str, str]) -> list[str]:
+    """Say which columns are left out, in a sentence for each reason; those that identify people come first."""
+    sentences = []
+    for reason in sorted(dict.fromkeys(reasons.values()), key=lambda reason: reason not in _IDENTIFYING):
+        columns = [column for column in reasons if reasons[column] == reason]
+        more = f" and {len(columns) - 12} more" if len(columns) > 12 else ""
+        sentences.append(f"Left out, as {'each' if columns[1:] else 'it'} {reason}: {', '.join(columns[:12])}{more}.")
+    return sentences
+
+
 def _first(names: Sequence[str], patterns: Iterable[str]) -> str | None:
-    folded = [(name, fold(name)) for name in names]
+    folded = [(name, plain_name(name)) for name in names]
     return next((name for pattern in patterns for name, key in folded if re.fullmatch(pattern, key)), None)
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..text.cells import fold
+from ..text.cells import plain_name
 from . import limits
 from .delimited import open_delimited, open_text
 from .layout import HEAD_ROWS, Opened, data_rows, find_header
@@ -135,7 +135,7 @@ def _open_statistical(path: Path, kind: str) -> Opened:
 
 def _labelled(values: Sequence[Any], name: str, labels: Mapping[Any, str] | None) -> pa.Array:
     """Give values their labels, except FIPS codes, which say more than a county's name does."""
-    if labels and "fips" not in fold(name):
+    if labels and "fips" not in plain_name(name):
         return pa.array([_cell(labels.get(value, None if pd.isna(value) else value)) for value in values], pa.string())
     return pa.array(values, from_pandas=True)
 

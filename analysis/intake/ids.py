@@ -32,10 +32,7 @@ def match_rows(records: pa.Table, other: pa.Table, key: dict[str, str], *, files
         parts = [pc.replace_substring_regex(pc.utf8_lower(_part(table[c])), r"^0+(\d+)$", r"\1") for c in columns]
         return _unique([pc.fill_null(part, "") for part in parts], columns, file)
 
-    rows = pc.index_in(keys(records, list(key), files[0]), keys(other, list(key.values()), files[1]))
-    if rows.null_count == len(rows):
-        raise InputError(f"No id in {files[1]} matches one in {files[0]}. Check that they are the same export.")
-    return rows
+    return pc.index_in(keys(records, list(key), files[0]), keys(other, list(key.values()), files[1]))
 
 
 def _part(cells: pa.ChunkedArray) -> pa.Array:

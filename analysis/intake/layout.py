@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..text.cells import fold
+from ..text.cells import plain_name
 
 HEAD_ROWS = 300
 """How many rows are looked at to find the header."""
@@ -152,7 +152,7 @@ def _without_fillers(table: pa.Table, header: Header, lead: int, set_aside: Coun
             table, lambda i, cells: pc.equal(pc.utf8_trim(cells, " \ufeff"), header.names[i]).to_numpy()
         ),
     }
-    if fold(header.names[lead]) == "notes":  # CDC WONDER marks its subtotals there.
+    if plain_name(header.names[lead]) == "notes":  # CDC WONDER marks its subtotals there.
         fillers["notes and totals"] = _totals(table, lead)
     set_aside.update({reason: int(rows.sum()) for reason, rows in fillers.items()})
     dropped = np.logical_or.reduce(list(fillers.values()))

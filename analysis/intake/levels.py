@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ..errors import InputError
-from ..text.cells import UNKNOWN, fold, to_fips, to_numbers, to_years
+from ..text.cells import UNKNOWN, plain_name, to_fips, to_numbers, to_years
 from . import nvdrs
 
 _UNKNOWNS = {"", "unknown", "unk", "missing", "na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "?"}
@@ -27,7 +27,7 @@ class Factor:
 
     values: pd.Categorical
     grouping: dict[str, str]
-    """The level of each value in the file."""
+    """The level of each value in the file, or of each age band or year."""
 
 
 def tidy(value: str) -> str:
@@ -46,15 +46,16 @@ def make_factor(
     if preset == "nvdrs":
         proposed |= nvdrs.propose_levels(values, role=role, column=column)
     wanted = {_key(tidy(value)): tidy(level) for value, level in chosen.items()}
-    named = [proposed.get(value, value) for value in values]
-    named = [wanted.get(_key(value), wanted.get(_key(name), name)) for value, name in zip(values, named, strict=True)]
+    read = [proposed.get(value, value) for value in values]
+    named = [wanted.get(_key(value), wanted.get(_key(name), name)) for value, name in zip(values, read, strict=True)]
     levels = _commonest_spellings(named, counts)
     sizes = pd.Series(counts).groupby(levels).sum()
     order = sorted(sizes.index[sizes > 0], key=_natural)
     order.sort(key=lambda level: (level == UNKNOWN, -sizes[level] * (role in _COMMONEST_FIRST)))
     categories = pd.Index(order, dtype="str")
     positions = categories.get_indexer(levels).astype(np.int32)
-    grouping = {value: level for value, level, count in zip(values, levels, counts, strict=True) if count}
+    shown = read if role in ("age", "year") else values  # Exact ages and dates go no further than this.
+    grouping = {value: level for value, level, count in zip(shown, levels, counts, strict=True) if count}
     return Factor(pd.Categorical.from_codes(positions[codes], categories), dict(sorted(grouping.items())))
 
 
@@ -93,7 +94,7 @@ def _natural(level: str) -> tuple[int, float, str]:
 
 def _propose(values: pd.Series, counts: np.ndarray, role: str, age_bands: Sequence[int]) -> dict[str, str]:
     """Read ages, years and county codes. A column that mostly holds something else keeps its wording."""
-    name = fold(str(values.name))
+    name = plain_name(str(values.name))
     if role == "age" and not re.search("group|band|cat|range", name):
         read = _age_bands(values, age_bands)
     elif role == "sex":

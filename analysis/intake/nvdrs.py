@@ -6,7 +6,7 @@ It follows public code written by people who hold the data, not a code book, so 
 
 from collections.abc import Collection, Iterable
 
-from ..text.cells import UNKNOWN, fold
+from ..text.cells import UNKNOWN, plain_name
 
 NARRATIVES = ("narrativecme", "narrativele")
 KEY = ("siteid", "incidentyear", "incidentid", "personid")
@@ -40,7 +40,7 @@ _WEAPONS = {
 
 def is_export(names: Iterable[str]) -> bool:
     """Recognise an export by columns that nothing else has."""
-    return any(fold(name) in (*NARRATIVES, *_MANNER_COLUMNS) for name in names)
+    return any(plain_name(name) in (*NARRATIVES, *_MANNER_COLUMNS) for name in names)
 
 
 def propose_levels(values: Collection[str], *, role: str, column: str) -> dict[str, str]:
@@ -48,13 +48,13 @@ def propose_levels(values: Collection[str], *, role: str, column: str) -> dict[s
     lowered = {value: value.casefold() for value in values}
     if role == "manner":
         # Only the abstractor's manner is numbered this way; a death certificate's has other codes.
-        coded = fold(column) in _MANNER_COLUMNS
+        coded = plain_name(column) in _MANNER_COLUMNS
         known = {key: _manner(key) for key in lowered.values() if coded or not key.isdecimal()}
     elif role == "sex":
         known = dict(_SEXES)
     elif role in ("race", "orientation"):
         known = {"9": UNKNOWN, "99": UNKNOWN}
-    elif fold(column).startswith("weapontype"):
+    elif plain_name(column).startswith("weapontype"):
         known = dict(_WEAPONS)
     elif role in ("", "transgender"):
         known = dict(_tick_box(set(lowered.values()), certain=bool(role) or column.lower().endswith("_c")))

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..text.cells import UNKNOWN, find_column, fold
+from ..text.cells import UNKNOWN, find_column, plain_name
 from . import nvdrs
 from .choices import ROLES, RecordChoices
 from .columns import identifies, propose_id, propose_roles, propose_text
@@ -24,7 +24,7 @@ MAX_LEVELS = 100
 MAX_CHOSEN_LEVELS = 10_000
 TOO_VARIED = "has too many distinct values to group by"
 _LONGEST_LEVEL = 150
-_HEAD_ROWS = 2_000
+SAMPLE_ROWS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ def read_records(choices: RecordChoices, *, rows: int | None = None) -> Records:
     """Read a file of records, or its first `rows`, proposing whatever `choices` leaves open."""
     file = TableFile(choices.file)
     second = TableFile(choices.narratives_file) if choices.narratives_file else None
-    head = file.read(file.names, rows=_HEAD_ROWS).table
+    head = file.read(file.names, rows=SAMPLE_ROWS).table
     choices = _resolve(choices, head, second)
     sources, left_out = _groupable(choices, head)
     own_text = [name for name in choices.text if second is None or name not in second.names]
@@ -68,7 +68,7 @@ def read_records(choices: RecordChoices, *, rows: int | None = None) -> Records:
         "whole_file": cells.whole,
     }
     if second is not None:
-        joined, report["narratives_without_record"] = _join(table, second, choices)
+        joined, report["narratives_without_record"] = _join(table, second, choices, None if cells.whole else rows)
         texts |= joined
     narratives, report["narratives"] = _narratives({name: texts[name] for name in choices.text})
 
@@ -100,7 +100,7 @@ def _resolve(choices: RecordChoices, head: pa.Table, second: TableFile | None) -
         return tuple(dict.fromkeys(find_column(among, name) for name in wanted))
 
     text = found(choices.text, both) or propose_text(
-        second.read(second.names, rows=_HEAD_ROWS).table if second else head
+        second.read(second.names, rows=SAMPLE_ROWS).table if second else head
     )
     return choices.model_copy(
         update={
@@ -120,29 +120,34 @@ def _groupable(choices: RecordChoices, head: pa.Table) -> tuple[dict[str, str], 
     used = {*choices.text, *choices.id, *sources.values()}
     left_out = {}
     for name in head.column_names:
-        if name in used and fold(name) != "fips":
+        if name in used and plain_name(name) != "fips":
             continue
         if name in choices.leave_out:
-            left_out[name] = "was left out by choice"
+            left_out[name] = "was not wanted"
         elif name not in choices.keep and (reason := identifies(name, head[name])):
             left_out[name] = reason
         elif not _may_vary(name, choices) and pc.count_distinct(as_text(head[name])).as_py() > 3 * MAX_LEVELS:
             left_out[name] = TOO_VARIED
         else:
-            sources[f"{name} (file)" if fold(name) in ROLES else "fips" if fold(name) == "fips" else name] = name
+            sources[
+                f"{name} (file)" if plain_name(name) in ROLES else "fips" if plain_name(name) == "fips" else name
+            ] = name
     for name in choices.levels:
         find_column({*sources, *sources.values(), *left_out}, name)
     return sources, left_out
 
 
 def _may_vary(column: str, choices: RecordChoices) -> bool:
-    return column in choices.keep or column in choices.roles.values() or "fips" in fold(column)
+    return column in choices.keep or column in choices.roles.values() or "fips" in plain_name(column)
 
 
 def _factor(cells: pa.ChunkedArray, name: str, column: str, choices: RecordChoices) -> Factor:
     if not pa.types.is_dictionary(cells.type):  # Part of the id as well.
         cells = pc.dictionary_encode(pc.fill_null(as_text(cells), ""))
-    chosen = next((levels for key, levels in choices.levels.items() if fold(key) in (fold(name), fold(column))), {})
+    chosen = next(
+        (levels for key, levels in choices.levels.items() if plain_name(key) in (plain_name(name), plain_name(column))),
+        {},
+    )
     role = name if name in ROLES else ""
     return make_factor(
         cells, column=column, role=role, chosen=chosen, preset=choices.preset, age_bands=choices.age_bands
@@ -162,15 +167,19 @@ def _unfit(factor: Factor, column: str, choices: RecordChoices) -> str:
     return TOO_VARIED if len(levels) > min(MAX_LEVELS, max(known / 2, 5)) else ""
 
 
-def _join(table: pa.Table, second: TableFile, choices: RecordChoices) -> tuple[dict[str, pa.ChunkedArray], int]:
+def _join(
+    table: pa.Table, second: TableFile, choices: RecordChoices, limit: int | None
+) -> tuple[dict[str, pa.ChunkedArray], int]:
     """Fetch each record's narratives from the second file, and count those that belong to no record."""
-    theirs = {fold(name): name for name in second.names}
-    key = {name: theirs[fold(name)] for name in choices.id if fold(name) in theirs}
+    theirs = {plain_name(name): name for name in second.names}
+    key = {name: theirs[plain_name(name)] for name in choices.id if plain_name(name) in theirs}
     if not key:
         raise InputError(f"{second.path.name} has no id column in common with the records. Choose one (--id).")
     text = [name for name in choices.text if name in second.names]
-    other = second.read(list(dict.fromkeys([*key.values(), *text]))).table
+    other = second.read(list(dict.fromkeys([*key.values(), *text])), rows=limit).table
     rows = match_rows(table, other, key, files=(choices.file.name, second.path.name))
+    if rows.null_count == len(rows) and limit is None:
+        raise InputError(f"No id in {second.path.name} matches a record's. Check that the files are of one export.")
     joined = {name: as_text(other[name]).cast(pa.large_string()).take(rows) for name in text}
     return joined, other.num_rows - (len(rows) - rows.null_count)
 

@@ -26,9 +26,12 @@ _WRITTEN_WITH = {
 }
 
 
-def fold(name: str) -> str:
+def plain_name(name: str) -> str:
     """Reduce a name to its letters and digits, so that "Injury FIPS" and "injury_fips" are the same."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+fold = plain_name
 
 
 def find_column(names: Iterable[str], wanted: str) -> str:
@@ -36,14 +39,14 @@ def find_column(names: Iterable[str], wanted: str) -> str:
     names = list(names)
     if wanted in names:
         return wanted
-    key = fold(wanted)
-    found = [name for name in names if key and fold(name) == key]
+    key = plain_name(wanted)
+    found = [name for name in names if key and plain_name(name) == key]
     if len(found) == 1:
         return found[0]
     if found:
         raise InputError(f"More than one column could be {wanted!r}: {_quoted(found)}. Give its exact name.")
     # In a file without a header the "names" are a record, so nothing long enough to be one is repeated.
-    short = {fold(name): name for name in names if len(name) <= 40}
+    short = {plain_name(name): name for name in names if len(name) <= 40}
     near = [*difflib.get_close_matches(key, short), *(other for other in short if key and key in other)]
     if near:
         nearest = list(dict.fromkeys(short[other] for other in near))
