@@ -6,7 +6,7 @@ a study never touches it.
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -24,7 +24,7 @@ CREATE TABLE IF NOT EXISTS revisions (
     author TEXT NOT NULL,
     made TEXT NOT NULL
 );
-CREATE INDEX IF NOT EXISTS revisions_by_key ON revisions (kind, key, number);
+CREATE INDEX IF NOT EXISTS revisions_by_kind ON revisions (kind, number);
 """
 
 
@@ -48,10 +48,15 @@ class Workspace:
 
     def save(self, kind: str, key: str, value: Any, *, author: str = "") -> None:
         """Append a revision; it is on disk when this returns."""
+        self.save_all(kind, [(key, value, author)])
+
+    def save_all(self, kind: str, entries: Iterable[tuple[str, Any, str]]) -> None:
+        """Append a revision for each (key, value, author), all or none."""
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        rows = [(kind, key, json.dumps(value), author, now) for key, value, author in entries]
         with self._connection(writing=True) as connection:
-            connection.execute(
-                "INSERT INTO revisions (kind, key, value, author, made) VALUES (?, ?, ?, ?, ?)",
-                (kind, key, json.dumps(value), author, datetime.now(UTC).isoformat(timespec="seconds")),
+            connection.executemany(
+                "INSERT INTO revisions (kind, key, value, author, made) VALUES (?, ?, ?, ?, ?)", rows
             )
 
     def current(self, kind: str) -> dict[str, Any]:
@@ -59,9 +64,10 @@ class Workspace:
         rows = self._read("SELECT key, value, max(number) FROM revisions WHERE kind = ? GROUP BY key", kind)
         return {key: json.loads(value) for key, value, _ in rows if value != "null"}
 
-    def history(self, kind: str) -> list[Revision]:
-        """List every revision of a kind, oldest first."""
-        rows = self._read("SELECT number, key, value, author, made FROM revisions WHERE kind = ? ORDER BY 1", kind)
+    def history(self, kind: str, *, after: int = 0) -> list[Revision]:
+        """List a kind's revisions, oldest first, from the one `after` that number."""
+        query = "SELECT number, key, value, author, made FROM revisions WHERE kind = ? AND number > ? ORDER BY number"
+        rows = self._read(query, kind, after)
         return [Revision(number, key, json.loads(value), author, made) for number, key, value, author, made in rows]
 
     def revision(self, prefix: str = "", *, excluding: str | None = None) -> int:
@@ -70,7 +76,7 @@ class Workspace:
         watched = (row for row in rows if not (excluding and row[0].startswith(excluding)))
         return max((number for kind, number in watched if kind.startswith(prefix)), default=0)
 
-    def _read(self, query: str, *values: str) -> list[Any]:
+    def _read(self, query: str, *values: str | int) -> list[Any]:
         if not self.path.exists():
             return []
         with self._connection(writing=False) as connection:

@@ -51,13 +51,13 @@ def built_once(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo_study(built_once):
-    return built_once("demo", undertold.demo)
+    return built_once("demo", lambda folder: undertold.demo(folder, quick=True))
 
 
 @pytest.fixture(scope="session")
 def cook_study(built_once, public_data):
     records = public_data / "narratives" / "me_cook.parquet"
-    return built_once("cook", lambda folder: undertold.build(folder, records=records))
+    return built_once("cook", lambda folder: undertold.build(folder, records=records, quick=True))
 
 
 @pytest.fixture

@@ -65,7 +65,9 @@ def build(
         record_choices, model = settle(folder, draft.settings, asked_records, asked_model)
         saved = [] if "file" in asked_records else draft.settings.section("added") or []
         added = [validated(AddedFile, anchored(one, folder), where=SETTINGS) for one in saved]
-        build_narratives(draft, record_choices, model, progress=portion(progress, 0, 0.7 if added else 0.95))
+        build_narratives(
+            draft, record_choices, model, quick=quick, progress=portion(progress, 0, 0.7 if added else 0.95)
+        )
         for one in added:
             add_records(draft, one, progress=lambda step, _: progress("Adding later records", 0.8))
         draft.changes |= {"title": filed["title"]} if "title" in filed else {}
@@ -73,11 +75,13 @@ def build(
     return open_study(folder)
 
 
-def demo(study: StudyLike, *, records: int = 30_000, seed: int = 0, progress: Progress = silent) -> Study:
+def demo(
+    study: StudyLike, *, records: int = 30_000, seed: int = 0, quick: bool = False, progress: Progress = silent
+) -> Study:
     """Build a study of synthetic deaths with planted effects."""
     folder = folder_of(study)
     with new_build(folder) as draft:
-        build_demo(draft, folder, records=records, seed=seed, progress=portion(progress, 0, 0.95))
+        build_demo(draft, folder, records=records, seed=seed, quick=quick, progress=portion(progress, 0, 0.95))
         progress("Saving", 0.95)
     return open_study(folder)
 

@@ -17,7 +17,7 @@ from .records import SYNTHETIC_MARK
 MAX_RECORDS = 5_000_000
 
 
-def build_demo(draft: Draft, study: Path, *, records: int, seed: int, progress: Progress) -> None:
+def build_demo(draft: Draft, study: Path, *, records: int, seed: int, quick: bool, progress: Progress) -> None:
     """Fill the draft with synthetic deaths. Their file stays in the study, as an example of the NVDRS layout."""
     if not 2 * MIN_RECORDS <= records <= MAX_RECORDS or not 0 <= seed < 2**32:
         raise InputError(f"A demo has {2 * MIN_RECORDS} to {MAX_RECORDS:,} records, and a seed of 0 or more.")
@@ -28,5 +28,7 @@ def build_demo(draft: Draft, study: Path, *, records: int, seed: int, progress: 
     table = pa.Table.from_pandas(generate_deaths(records=records, seed=seed).table, preserve_index=False)
     pq.write_table(table.replace_schema_metadata({SYNTHETIC_MARK: b"no real deaths"}), file)
     del table
-    build_narratives(draft, RecordChoices(file=file), ModelSettings(seed=seed), progress=portion(progress, 0.1, 1.0))
+    build_narratives(
+        draft, RecordChoices(file=file), ModelSettings(seed=seed), quick=quick, progress=portion(progress, 0.1, 1.0)
+    )
     draft.changes["title"] = draft.settings.title or "Demo study"

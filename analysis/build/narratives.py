@@ -4,16 +4,20 @@ from ..errors import InputError
 from ..intake.choices import RecordChoices
 from ..progress import Progress, portion
 from ..study.draft import Draft
-from ..topics.settings import ModelSettings
-from .model import assignment_stage, atoms_stage, check_topics, vectors_stage
+from ..topics.settings import ModelSettings, check_topics
+from .atlas import atlas_stage
+from .model import assignment_stage, atoms_stage, vectors_stage
 from .records import records_stage
 from .text import TextStages
 
 
-def build_narratives(draft: Draft, choices: RecordChoices, model: ModelSettings, *, progress: Progress) -> None:
-    """Make, or reuse, every narrative stage of the draft."""
+def build_narratives(
+    draft: Draft, choices: RecordChoices, model: ModelSettings, *, quick: bool, progress: Progress
+) -> None:
+    """Make, or reuse, every narrative stage of the draft. `quick` leaves out the atlas."""
     if model.atoms and not model.vectors:
         raise InputError("Atoms mean something only beside the word vectors that they were made from. Give both.")
+    whole, progress = progress, portion(progress, 0.0, 1.0 if quick else 0.3)
     progress("Reading records", 0.0)
     records = records_stage(draft, choices)
     text = TextStages(draft)
@@ -29,4 +33,8 @@ def build_narratives(draft: Draft, choices: RecordChoices, model: ModelSettings,
     atoms_stage(draft, model)
     progress("Reading each narrative for its topics", 0.85)
     assignment_stage(draft)
+    if not quick:
+        atlas_stage(draft, progress=portion(whole, 0.3, 1.0))
+    elif (atlas := draft.stages.get("atlas")) and atlas.facts["model"] != draft.stages["atoms"].facts["model"]:
+        draft.drop("atlas")
     draft.changes |= {"records": records.facts["choices"], "model": model, "added": None}

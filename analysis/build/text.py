@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
-from ..study.builds import Stage
+from ..study.builds import Stage, Stages
 from ..study.draft import Draft
 from ..study.files import save_arrays, save_json
 from ..text.corpus import Corpus, cut_narratives
@@ -98,7 +98,8 @@ def read_vocabulary(stage: Stage) -> Vocabulary:
     return Vocabulary(cleaning, phrases, tuple(stage.json("terms")), stage.array("counts"))
 
 
-def read_terms(draft: Draft) -> Stream:
-    """Read the draft's `terms` stage."""
-    stage = draft.stages["terms"]
-    return Stream(tuple(draft.stages["vocabulary"].json("terms")), stage.array("ids"), stage.array("offsets"))
+def read_terms(stages: Stages) -> Stream:
+    """Read the `terms` stage."""
+    return Stream(
+        tuple(stages["vocabulary"].json("terms")), stages["terms"].array("ids"), stages["terms"].array("offsets")
+    )

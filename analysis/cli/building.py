@@ -46,7 +46,7 @@ def build(
         mask: Words that the model must not see: A,B,...
         abbreviation: SHORT=LONG, such as "ems=emergency services". Repeat it for more.
         choices: A TOML file with `[records]` and `[model]` tables, as in study.toml.
-        quick: Leave out what the heatmap and regressions don't need.
+        quick: Leave out the atlas's layout and stability refits, which the heatmap and regressions don't need.
     """
     with progress_bar() as progress:
         built = api.build(
@@ -70,15 +70,16 @@ def build(
     _sum_up(built, study)
 
 
-def demo(study: StudyFolder, /, *, records: int = 30_000, seed: int = 0) -> None:
+def demo(study: StudyFolder, /, *, records: int = 30_000, seed: int = 0, quick: bool = False) -> None:
     """Build a study of synthetic deaths with planted effects.
 
     Args:
         records: How many deaths to make up.
         seed: The same seed gives the same study.
+        quick: Leave out the atlas's layout and stability refits.
     """
     with progress_bar() as progress:
-        built = api.demo(study, records=records, seed=seed, progress=progress)
+        built = api.demo(study, records=records, seed=seed, quick=quick, progress=progress)
     _sum_up(built, study)
 
 

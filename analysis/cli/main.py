@@ -21,9 +21,9 @@ _COMMANDS = {
     },
     "Narratives": {"narratives": ("topics", "label", "weights", "prevalence", "regress")},
     "Places": {"places": ("segregation", "lasso", "sensitivity", "add_places", "covid_study")},
-    "Bias": {"words": ("analogy", "weat"), "pronouns": ("audit", "augment")},
+    "Bias": {"words": ("analogy", "weat"), "pronouns": ("pronoun_probe", "resolve", "audit", "augment")},
     "Evidence": {
-        "coding": ("agreement", "count", "codebook"),
+        "coding": ("agreement", "count", "codebook", "answers"),
         "validation": ("validate",),
         "comparison": ("compare",),
         "speech": ("speech",),

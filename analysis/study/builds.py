@@ -67,13 +67,16 @@ class Stage:
             return file.read_row_group(group, use_threads=False).slice(place, 1).to_pylist()[0]
 
 
+Stages = Mapping[str, Stage]
+
+
 @dataclass(frozen=True, eq=False)
 class Build:
     """A finished build."""
 
     id: str
     manifest: Mapping[str, Any]
-    stages: Mapping[str, Stage]
+    stages: Stages
 
 
 def current_build_id(folder: Path) -> str | None:

@@ -60,6 +60,13 @@ class Stream:
         offsets = self.offsets - np.searchsorted(np.flatnonzero(~kept), self.offsets)
         return Stream(self.tokens, self.ids[kept], offsets)
 
+    def of_records(self, chosen: np.ndarray) -> "Stream":
+        """Keep the records where `chosen` is true."""
+        lengths = self.lengths[chosen]
+        starts = np.cumsum(lengths) - lengths
+        offsets = self.offsets[chosen] - self.offsets[chosen, :1] + starts[:, None]
+        return Stream(self.tokens, self.ids[np.repeat(chosen, self.lengths)], offsets)
+
     def restricted_to(self, tokens: tuple[str, ...]) -> "Stream":
         """Renumber by `tokens`, dropping breaks and every token that isn't among them."""
         place = {token: i for i, token in enumerate(tokens)}

@@ -4,19 +4,19 @@ Each word vector is written as a mix of a few unit atoms. Unlike the paper's, th
 can't point away from its words, and an atom that no word uses is restarted.
 """
 
+import heapq
 from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
-from scipy.cluster import hierarchy
-from scipy.spatial.distance import squareform
 
 from ..stats.directions import unit
 from .threads import in_threads
 
 SPARSITY = 5
-ROUNDS = 10
-SEED_WORDS = 4_000
+ROUNDS = 4
+"""The paper takes 10. Further rounds merge common words that differ in meaning, and make refits agree less."""
+SEED_WORDS = 2_500
 UNUSED = -1
 _SMALL = 1e-4
 
@@ -38,17 +38,26 @@ class Codes:
 
 
 def starting_atoms(vectors: np.ndarray, importance: np.ndarray, k: int) -> np.ndarray:
-    """Start from the centres of `k` Ward clusters of the first words, so that no fit depends on a lucky draw."""
+    """Start from the `k` common words that between them best stand for the rest, taken greedily.
+
+    A word stands for another by their squared cosine. Common words change little when records are added or removed,
+    so the topics change little too, and no fit depends on a lucky draw.
+    """
     first = np.flatnonzero(importance > 0)[: max(SEED_WORDS, k)]
-    common = unit(vectors[first])
-    distances = np.sqrt(np.maximum(2 - 2 * squareform(common @ common.T, checks=False), 0))
-    merges = hierarchy.ward(distances)
-    # Cutting by order of merging gives exactly k clusters even where heights tie.
-    merges[:, 2] = np.arange(len(merges))
-    clusters = hierarchy.fcluster(merges, k, "maxclust") - 1
-    centres = np.zeros((k, vectors.shape[1]), np.float32)
-    np.add.at(centres, clusters, common * importance[first, None])
-    return unit(centres)
+    common, weights = unit(vectors[first]), importance[first]
+    stands_for = np.square(np.maximum(common @ common.T, 0))
+    served, chosen = np.zeros(len(first), np.float32), []
+    # A word's gain only falls as others are chosen, so an old gain is a bound and few need working out again.
+    gains = sorted((-gain, word) for word, gain in enumerate((stands_for @ weights).tolist()))
+    while len(chosen) < k:
+        word = heapq.heappop(gains)[1]
+        gain = float(np.maximum(stands_for[word] - served, 0) @ weights)
+        if gains and gain < -gains[0][0]:
+            heapq.heappush(gains, (-gain, word))
+        else:
+            chosen.append(word)
+            served = np.maximum(served, stands_for[word])
+    return common[chosen]
 
 
 def fit_atoms(vectors: np.ndarray, importance: np.ndarray, start: np.ndarray, *, rounds: int = ROUNDS) -> np.ndarray:

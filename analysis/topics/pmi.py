@@ -10,11 +10,13 @@ from ..text.positions import positions_by_token
 from ..text.stream import Stream
 from .threads import in_threads
 
-REACH = 12
-"""Neighbours counted on each side; the nearest weighs `REACH` and the farthest 1."""
+REACH = 25
+"""Neighbours counted on each side. A wide reach groups words by subject, where a narrow one groups them by grammar."""
+SHIFT = 2.0
+"""A pair counts only when it is this many times commoner than chance (Levy and Goldberg's shifted PMI)."""
 CONTEXTS = 12_000
 """Only the commonest terms serve as neighbours, which keeps memory linear in the vocabulary."""
-SMOOTHING = 0.75
+SMOOTHING = 0.7
 _SPARE_COLUMNS = 24
 _POWER_ROUNDS = 2
 
@@ -23,7 +25,7 @@ def pmi_vectors(terms: Stream, *, dimensions: int, seed: int) -> np.ndarray:
     """Learn a (terms, dimensions) array of centred unit vectors from terms numbered commonest first."""
     left, values = _leading_singular_vectors(positive_pmi(terms), dimensions, seed)
     vectors = unit(left * np.sqrt(values))
-    # A term that never has a neighbour keeps the zero vector: centring would make all such terms synonyms.
+    # A term with no telling neighbour keeps the zero vector: centring would make all such terms synonyms.
     placed = vectors.any(axis=1)
     if placed.any():
         vectors[placed] = unit(vectors[placed] - vectors[placed].mean(axis=0))
@@ -31,7 +33,7 @@ def pmi_vectors(terms: Stream, *, dimensions: int, seed: int) -> np.ndarray:
 
 
 def positive_pmi(terms: Stream) -> scipy.sparse.csr_array:
-    """Compute the (terms, contexts) matrix of max(0, log(p(context | term) / smoothed p(context)))."""
+    """Compute the (terms, contexts) matrix of max(0, log(p(context | term) / smoothed p(context) / SHIFT))."""
     starts, positions = positions_by_token(terms)
     contexts = min(CONTEXTS, len(terms.tokens))
     bounds = terms.narrative_bounds
@@ -41,7 +43,7 @@ def positive_pmi(terms: Stream) -> scipy.sparse.csr_array:
     context_share /= context_share.sum()
 
     def rows(first: int, last: int) -> scipy.sparse.csr_array:
-        room = np.minimum(np.diff(starts[first : last + 1]) * 2 * REACH, contexts).sum()
+        room = np.minimum(np.diff(starts[first : last + 1]) * (2 * REACH + 1), contexts).sum()
         values, columns = np.empty(room, np.float32), np.empty(room, np.int32)
         ends = np.zeros(last - first + 1, np.int32)
         _pmi_rows(terms.ids, opens_narrative, starts[first : last + 1], positions, context_share, values, columns, ends)
@@ -69,20 +71,22 @@ def _pmi_rows(
     for row in range(len(starts) - 1):
         for place in range(starts[row], starts[row + 1]):
             at = np.int64(positions[place])
+            # A term is its own neighbour, so one that always stands alone ("Hanging") gets a direction of its own.
+            together[min(ids[at], contexts)] += 1
             for step in range(1, REACH + 1):
                 if opens_narrative[at + step]:
                     break
-                together[min(ids[at + step], contexts)] += REACH + 1 - step
+                together[min(ids[at + step], contexts)] += 1
             for step in range(1, REACH + 1):
                 if opens_narrative[at - step + 1]:
                     break
-                together[min(ids[at - step], contexts)] += REACH + 1 - step
+                together[min(ids[at - step], contexts)] += 1
         total = 0
         for context in range(contexts + 1):
             total += together[context]
         together[contexts] = 0
         for context in range(contexts):
-            by_chance = total * context_share[context]
+            by_chance = SHIFT * total * context_share[context]
             if together[context] > by_chance:
                 values[filled] = np.log(together[context] / by_chance)
                 columns[filled] = context

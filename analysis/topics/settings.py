@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from ..errors import InputError
 from ..text.spelling import is_one_piece
 
 MAX_TOPICS = 1_000
@@ -26,7 +27,7 @@ class Window:
     """Skip windows that the narrative's end cuts short, unless it is too short for any other."""
 
 
-CENTRED = Window(before=4, centre=4, after=4)
+CENTRED = Window(before=4, centre=6, after=4)
 PUBLISHED = Window(before=0, centre=1, after=9, whole=True)
 
 
@@ -61,11 +62,20 @@ class ModelSettings(BaseModel):
         return PUBLISHED if self.embedding == "word2vec" else CENTRED
 
 
+def check_topics(topics: int | None, terms: int) -> None:
+    """Refuse more topics than there are terms to make them of."""
+    if topics and topics > terms:
+        raise InputError(
+            f"{topics:,} topics are more than the {terms:,} terms in this vocabulary. "
+            f"Ask for fewer; {default_topics(terms)} would suit it."
+        )
+
+
 def default_topics(terms: int) -> int:
     """Grow with the root of the vocabulary, up to the paper's 225, keeping five terms or more to a topic."""
     return max(2, min(225, terms // 5, round(2 * terms**0.5)))
 
 
 def default_dimensions(terms: int) -> int:
-    """Grow with the vocabulary up to the paper's 200; more would fit the noise of a small corpus."""
-    return max(2, min(200, terms // 3, round(3 * terms**0.5)))
+    """Grow with the vocabulary up to 300; more would fit the noise of a small corpus."""
+    return max(2, min(300, terms // 3, round(5 * terms**0.5)))

@@ -1,6 +1,6 @@
 """Describing atoms by their words."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
@@ -8,22 +8,29 @@ from ..stats.directions import unit
 from ..text.spelling import stop_words
 
 TOP_WORDS = 25
+LEADING_WORDS = 10
 _LABEL_WORDS = 3
 _COMMON = 1_000
 
 
-def importance(counts: np.ndarray) -> np.ndarray:
-    """Trust a word's vector by the log of its count, up to a cap that keeps function words from leading."""
-    return np.log1p(np.minimum(counts, _COMMON)).astype(np.float32)
-
-
 def top_words(vectors: np.ndarray, counts: np.ndarray, atoms: np.ndarray) -> np.ndarray:
-    """Rank words for each atom by cosine times the root of importance; gives (k, 25) word numbers."""
-    scores = atoms @ (unit(vectors) * np.sqrt(importance(counts))[:, None]).T
+    """Rank words for each atom by cosine, favouring common words and those that no other atom is nearer to.
+
+    Gives (k, 25) word numbers.
+    """
+    cosines = atoms @ unit(vectors).T
+    own = np.sqrt(np.maximum(cosines, 0) / np.maximum(cosines.max(axis=0), 1e-6))
+    scores = cosines * np.where(cosines > 0, own, 1) * np.sqrt(np.log1p(np.minimum(counts, _COMMON)), dtype=np.float32)
     scores[:, ~vectors.any(axis=1)] = -np.inf
     n = min(TOP_WORDS, len(vectors))
     best = np.sort(np.argpartition(-scores, n - 1, axis=1)[:, :n], axis=1)
     return np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, 1), axis=1, kind="stable"), 1)
+
+
+def overlaps(first: Sequence[Sequence[Hashable]], second: Sequence[Sequence[Hashable]]) -> np.ndarray:
+    """Give the Jaccard overlap of each pair of topics' first ten words."""
+    these, those = ([set(words[:LEADING_WORDS]) for words in topics] for topics in (first, second))
+    return np.array([[len(one & other) / len(one | other) for other in those] for one in these])
 
 
 def automatic_labels(top: Sequence[Sequence[str]]) -> list[str]:

@@ -19,13 +19,16 @@ def stamped(released: Released) -> pd.DataFrame:
 
 
 def to_csv(released: Released) -> str:
-    """Write CSV in which no cell can run as a spreadsheet formula; what is withheld is empty."""
-    table = stamped(released)
-    words = table.select_dtypes(exclude=["number", "bool"])
-    inert = table.assign(
-        **{name: column.astype(object).map(_inert, na_action="ignore") for name, column in words.items()}
-    )
-    return inert.rename(columns=_inert).to_csv(index=False, lineterminator="\n")
+    """Write a result as CSV; what is withheld is empty."""
+    return csv_text(stamped(released))
+
+
+def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
+    """Write CSV in which no cell can run as a spreadsheet formula."""
+    inert = table.copy()
+    for name, column in table.select_dtypes(exclude=["number", "bool"]).items():
+        inert[name] = column.astype(object).map(_inert, na_action="ignore")
+    return inert.rename(columns=_inert).to_csv(index=False, header=header, lineterminator="\n")
 
 
 def to_json(released: Released) -> str:

@@ -52,5 +52,5 @@ def _prepare_demo() -> None:
     folder = demo_folder()
     status = progress.watch(folder, "demo", can_cancel=False)
     if status is None or (status.state != "running" and st.button("Try again")):
-        progress.start(folder, "demo", ["demo", str(folder)])
+        progress.start(folder, "demo", ["demo", str(folder), "--quick"])
         st.rerun()

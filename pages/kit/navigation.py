@@ -49,7 +49,7 @@ SECTIONS = {
     "Evidence": (
         Entry("coding", "Coding"),
         Entry("agreement", "Agreement"),
-        Entry("corrected_count", "Corrected count"),
+        Entry("corrected_count", "Corrected count", filtered=True),
         Entry("validation", "Model validation"),
         Entry("compare", "Compare systems"),
         Entry("speech", "Speech markers"),
