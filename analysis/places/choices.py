@@ -4,6 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
+from . import covid_study
+
 
 class CountyFile(BaseModel):
     """One `[[places.tables]]` entry. Only `file` is needed; the rest overrides what its columns suggest."""
@@ -26,7 +28,8 @@ class CountyFile(BaseModel):
     @property
     def title(self) -> str:
         """The table's name on pages and exports."""
-        return self.name or self.file.name.split(".")[0].replace("_", " ")
+        published = self.file.name == covid_study.FILE_NAME
+        return self.name or (covid_study.TITLE if published else self.file.name.split(".")[0].replace("_", " "))
 
 
 class PlaceChoices(BaseModel):
@@ -38,3 +41,8 @@ class PlaceChoices(BaseModel):
     groups: dict[str, str] = {}
     """The tract file's column for each group, where its names don't say."""
     tables: tuple[CountyFile, ...] = ()
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that the stage reads."""
+        return [file for file in (self.tracts, *(table.file for table in self.tables)) if file]

@@ -32,13 +32,13 @@ class CountyRows:
     notes: tuple[str, ...]
 
 
-def locate_rows(table: pd.DataFrame, *, column: str | None = None) -> CountyRows | None:
+def locate_rows(table: pd.DataFrame, *, column: str | None = None, by_name: bool = True) -> CountyRows | None:
     """Find the counties by code or else by name, in `column` if given. None if this is not a county table."""
     names = list(table.columns)
     codes, places, states = (named(names, pattern) for pattern in (_CODE, _NAME, _STATE))
     if column:
         codes = places = [find_column(names, column)]
-    fips = next((found for found in _readings(table, codes, places, states) if _mostly_counties(found)), None)
+    fips = next((found for found in _readings(table, codes, places * by_name, states) if _mostly_counties(found)), None)
     if fips is None:
         return None
 

@@ -1,9 +1,9 @@
 """The replication file of Torrats-Espinosa (2021), PNAS 118(7). It has no licence, so it is fetched on request."""
 
 import hashlib
+import os
 from collections.abc import Collection, Mapping
 from http.client import HTTPException
-from pathlib import Path
 from urllib.request import urlopen
 
 from ..errors import DownloadError
@@ -17,6 +17,8 @@ COMMIT = "3057486a36e93895aabbde2c03eefe0ba264aa67"
 ADDRESS = f"https://raw.githubusercontent.com/{REPOSITORY}/{COMMIT}/{FILE_NAME}"
 SHA256 = "b1cba5bb23fa91bb8f7e72650cf65df35632cf1eb0d4d23e78aa7a28d81ee404"
 SIZE = 1_053_391
+MIRROR = "UNDERTOLD_COVID_STUDY_URL"
+"""Names another address for the same file, for a network that blocks GitHub."""
 
 EXPOSURE, WEIGHTS = "seg_reldiv_all", "dem_totpop"
 SELECTED_ON = ("d_r_usaf", "c_r_usaf", EXPOSURE, "seg_theil_all")
@@ -51,21 +53,20 @@ _LABELS = {
 }
 
 
-def download(target: Path, *, address: str = ADDRESS) -> Path:
-    """Fetch the file unless it is already there, and keep it only if it is the pinned one, byte for byte."""
-    if target.is_file() and hashlib.sha256(target.read_bytes()).hexdigest() == SHA256:
-        return target
-    by_hand = f"Download {FILE_NAME} from github.com/{REPOSITORY} on any computer, and add it as a county table."
+def fetch() -> bytes:
+    """Download the file, and accept only the pinned one, byte for byte."""
+    by_hand = (
+        f"Download {FILE_NAME} from github.com/{REPOSITORY} on any computer, "
+        "and give it on the County data page or with --file."
+    )
     try:
-        with urlopen(address, timeout=20) as response:
+        with urlopen(os.environ.get(MIRROR) or ADDRESS, timeout=20) as response:
             content = response.read(SIZE + 1)
-    except (OSError, HTTPException):
+    except (OSError, HTTPException, ValueError):
         raise DownloadError(f"The study's file could not be fetched; this computer may be offline. {by_hand}") from None
     if hashlib.sha256(content).hexdigest() != SHA256:
         raise DownloadError(f"What arrived was not the study's file, so it was not kept. {by_hand}")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_bytes(content)
-    return target
+    return content
 
 
 def _measures() -> list[Measure]:

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..text.cells import find_column, fold
+from ..text.cells import find_column, plain_name
 from . import covid_study, kinds
 from .choices import CountyFile
 from .county_table import tidy_counties
 from .geography import counties, states_of
 from .marks import SMALL
 from .measures import RESIDENTS, Kind, Measure, Measured, find_measures
-from .names import plural, some
+from .names import named, plural, some
 from .segregation import INDICES, Tracts, measure_segregation
 
 CENSUS = "2010 Census"
@@ -60,7 +60,7 @@ class Places:
         if wanted in self.measures:
             return self.measures[wanted]
         for measure in self.measures.values():
-            if fold(wanted) in (fold(measure.label), fold(measure.log or measure.name)):
+            if plain_name(wanted) in (plain_name(measure.label), plain_name(measure.log or measure.name)):
                 return measure
         return self.measures[find_column(self.measures, wanted)]
 
@@ -117,9 +117,13 @@ def assemble(tracts: Tracts, tables: Sequence[tuple[CountyFile, pd.DataFrame]] =
 
 
 def _measure(file: CountyFile, table: pd.DataFrame, residents: pd.Series) -> Measured:
+    labels = table.attrs.get("labels", {})
+    # County Health Rankings names its columns v015_numerator and so on, and only their labels say what they hold.
+    table = table.rename(columns={name: labels[name] for name in named(labels, r"v\d{3} .*")})
+    table.attrs.pop("labels", None)
     tidy = tidy_counties(table, column=file.county or None)
     if covid_study.is_covid_study(tidy.values.columns):
-        return covid_study.describe_covid_study(tidy, table.attrs.get("labels", {}))
+        return covid_study.describe_covid_study(tidy, labels)
     names = tidy.values.columns
     counts = {find_column(names, count): find_column(names, people) for count, people in file.counts.items()}
     not_counts = [find_column(names, name) for name in file.not_counts]
@@ -135,9 +139,12 @@ def _in_study(
         label = labels.get(label) or label.replace("_", " ")
         if measure.kind == "value" and ": " in label:
             group, label = label.split(": ", 1)
-        if not kinds.stem(label) or label in taken:
-            label = f"{file.title}: {label.lower() if label.istitle() or label.split()[0].istitle() else label}"
+        if not kinds.stem(label):
+            label = f"{file.title} {label.lower()}"
         label = label[0].upper() + label[1:]
+    if label in taken:
+        label = f"{label} ({file.title}, {measure.name})"
+    taken.add(label)
     return replace(
         measure,
         name=keys[measure.name],

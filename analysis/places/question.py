@@ -1,5 +1,6 @@
 """A question about a study's counties, with sound defaults for whatever it leaves open."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from .kinds import DEATHS
 from .measures import RESIDENTS, Measure
 from .names import says, some
 from .sample import FEW_CLUSTERS, Penalty, Specification
+from .segregation import EVENNESS
 
 COVERAGE = 0.95
 """A default control has a value for this share of the counties that have the outcome and the index."""
@@ -25,6 +27,8 @@ class Question:
     outcome: str | None = None
     exposure: str | None = None
     controls: tuple[str, ...] | None = None
+    without: tuple[str, ...] = ()
+    """Taken out of the controls."""
     keep: tuple[str, ...] = ()
     also_select_on: tuple[str, ...] | None = None
     weighted: bool = True
@@ -58,6 +62,14 @@ def default_exposure(places: Places, outcome: Measure | None = None) -> Measure:
     published = covid_study.EXPOSURE in places.measures and not (outcome and outcome.simulated)
     usual = covid_study.EXPOSURE if published else "relative_diversity"
     return places.measures[(outcome and outcome.index) or usual]
+
+
+def sibling_indices(places: Places, exposure: Measure) -> list[str]:
+    """List an exposure with the other indices that compare the same groups."""
+    swap = "|".join([*EVENNESS, "reldiv", "theil"])
+    family = re.sub(swap, "", exposure.name)
+    others = (name for name in places.of_kind("index") if re.sub(swap, "", name) == family)
+    return list(dict.fromkeys([exposure.name, *others]))
 
 
 def counts_the_outcome(control: Measure, outcome: Measure) -> bool:
@@ -115,7 +127,8 @@ def pose(places: Places, question: Question) -> Posed:
     if also is None:
         also = covid_study.SELECTED_ON if set(own) <= set(covid_study.SELECTED_ON) else ()
     controls = default_controls(places, outcome, exposure) if question.controls is None else question.controls
-    candidates, keep = measures(controls), measures(question.keep)
+    keep, without = measures(question.keep), measures(question.without)
+    candidates = [measure for measure in measures(controls) if measure not in without]
     among = among_states(places, question.states)
     present = among & places.values[list(own)].notna().all(axis=1).to_numpy()
     clustered, notes = question.clustered, []

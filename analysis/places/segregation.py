@@ -11,7 +11,7 @@ COMPARED = ("black", "hispanic", "asian")
 """The groups that are each set against White residents."""
 
 EVENNESS = {"relative_diversity": "relative diversity", "theil_h": "Theil's H", "dissimilarity": "dissimilarity"}
-INDICES = {name: f"Segregation: {label}" for name, label in EVENNESS.items()}
+INDICES = {name: label[0].upper() + label[1:] for name, label in EVENNESS.items()}
 for _group in COMPARED:
     INDICES |= {f"{_group}_white_{name}": f"{_group.title()}-White {label}" for name, label in EVENNESS.items()}
     INDICES[f"{_group}_isolation"] = f"{_group.title()} isolation"

@@ -1,0 +1,108 @@
+"""The choices that the double lasso and sensitivity pages share. They last from one page to the other."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import streamlit as st
+
+from analysis.places import covid_study
+from analysis.places.geography import state_names
+from analysis.places.joined import Places
+from analysis.places.question import Question, default_exposure, outcomes
+from analysis.study.places import load_places
+
+from . import choose, navigation, session
+
+_LASTING: dict[str, Any] = {"persist_state": "session"}
+_ERRORS = {None: "Automatic", True: "Clustered by state", False: "Robust (HC1)"}
+
+
+def data() -> Places:
+    """Give the study's counties."""
+    return session.study().part(load_places)
+
+
+def titles(names: Iterable[str]) -> dict[str, str]:
+    """Label measures for a list of options."""
+    measures = data().measures
+    return {name: measures[name].label for name in names}
+
+
+def index(outcome: str | None, **widget: Any) -> str:
+    """Offer the segregation indices. Left empty, it is the one that suits the outcome."""
+    usual, options = default_exposure(data(), data().measures.get(outcome or "")), titles(data().of_kind("index"))
+    chosen = choose.one_of(
+        "Segregation index",
+        options,
+        key="index",
+        index=None,
+        placeholder=usual.label,
+        help="How unevenly groups are spread over a county's census tracts, from 0 to 1. **Relative diversity** and "
+        "**Theil's H** compare each tract's mix with the county's; **dissimilarity** is about how many "
+        "people would have to move.",
+        **_LASTING,
+        **widget,
+    )
+    return chosen or usual.name
+
+
+def question() -> Question | None:
+    """Offer every choice of a model, or say what to add if the study has no outcome."""
+    if not (options := titles(outcomes(data()))):
+        st.info("This study has no county outcome yet. Add a table of deaths by county, or open the published study.")
+        st.page_link(navigation.page("county_data"), label="Add county data →")
+        return None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        outcome = choose.one_of("Outcome", options, key="outcome", filter_mode="contains", **_LASTING)
+        exposure = index(outcome)
+        with st.popover("Controls"):
+            controls = titles(data().of_kind("value", "rate", "population", "index"))
+            without = _several("Leave out", controls, "without", "None")
+            keep = _several("Always keep", controls, "keep", "None: the lassos decide")
+            only = _several("Choose only among", controls, "among", "Every usual control")
+        with st.popover("Model"):
+            penalty = choose.buttons(
+                "Penalty",
+                {"plugin": "Plug-in", "cv": "Cross-validated", "none": "None"},
+                key="penalty",
+                help="How readily a lasso drops controls. **Plug-in** is set by theory, for inference. "
+                "**Cross-validated** predicts best, and keeps far more. **None** keeps every control.",
+                **_LASTING,
+            )
+            weighted = _switch("Weight by population", "weighted")
+            state_effects = _switch("Compare within states", "within")
+            published = outcome in covid_study.SELECTED_ON and exposure in covid_study.SELECTED_ON
+            four = not published or _switch("Select on deaths, cases and both indices, as the paper does", "four")
+            clustered = choose.one_of("Errors", _ERRORS, key="errors", **_LASTING)
+            states = _several("States", state_names(), "states", "All")
+    return Question(
+        outcome=outcome,
+        exposure=exposure,
+        controls=only or None,
+        without=without,
+        keep=keep,
+        also_select_on=None if four else (),
+        weighted=weighted,
+        state_effects=state_effects,
+        clustered=clustered,
+        penalty=penalty,  # type: ignore[arg-type]
+        states=states,
+    )
+
+
+def _several(label: str, options: dict[str, str], key: str, empty: str) -> tuple[str, ...]:
+    chosen = st.multiselect(
+        label,
+        options,
+        format_func=options.__getitem__,
+        key=key,
+        bind="query-params",
+        placeholder=empty,
+        width=420,
+        **_LASTING,
+    )
+    return tuple(chosen)
+
+
+def _switch(label: str, key: str) -> bool:
+    return st.toggle(label, True, key=key, bind="query-params", **_LASTING)
