@@ -82,9 +82,9 @@ def probe(
         finding=_probe_finding(result.chances, name),
         notes=tuple(notes),
         method="A masked language model gives every word piece that it knows a probability of filling the blank. Each "
-        "pronoun is written as it would stand there, with a capital at the start of a sentence.\n\nA pronoun of several "
-        "pieces gets as many masks, which are filled from left to right, and the product of their probabilities. "
-        "The five need not add up to 100%, since the rest goes to other words. They describe the model, not people.",
+        "pronoun is written as it would stand there, with a capital at the start of a sentence.\n\nA pronoun of "
+        "several pieces gets as many masks, filled from left to right, and the product of their probabilities. The "
+        "five need not add up to 100%, since the rest goes to other words. They describe the model, not people.",
         figure="pronouns.probe",
         labels=[chance(value) for value in result.chances["probability"]],
     )
@@ -154,10 +154,10 @@ def _links_finding(table: pd.DataFrame) -> str:
     weakest = linked.loc[linked["probability"].idxmin()]
     if len(table) == 1:
         return f"The resolver links “{weakest['pronoun']}” to “{weakest['person']}”."
-    doubt = f" It is least sure of a “{weakest['pronoun']}” ({weakest['probability']:.0%})." * (
-        weakest["probability"] < 0.9
+    doubt = f" It is least sure of “{weakest['pronoun']}” ({weakest['probability']:.0%})."
+    return (
+        f"Of {len(table)} pronouns, the resolver links {listed(parts)}.{doubt if weakest['probability'] < 0.9 else ''}"
     )
-    return f"Of {len(table)} pronouns, the resolver links {listed(parts)}.{doubt}"
 
 
 def counterfactuals(text: str, *, versions: Sequence[str] = ()) -> Released:

@@ -23,7 +23,7 @@ from ..progress import Progress, silent
 from ..released import Released, Source
 from ..study.files import replacing
 from ..text.cells import find_column, to_numbers
-from .export import to_csv
+from .export import csv_text
 
 VERSION = "counterfactual"
 """The column that says which copy a row is."""
@@ -172,7 +172,6 @@ def _write(file: BinaryIO, parts: Iterable[pd.DataFrame], suffix: str, *, like: 
         return
     for number, part in enumerate(parts):
         if suffix == ".csv":
-            header, _, rows = to_csv(gate.release_public(part, Source(""))).partition("\n")
-            file.write((rows if number else f"\ufeff{header}\n{rows}").encode())
+            file.write(csv_text(part, header=not number).encode("utf-8" if number else "utf-8-sig"))
         else:
             file.write("".join(f"{line}\n" for line in part["text"]).encode())

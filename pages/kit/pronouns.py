@@ -91,10 +91,6 @@ def uploaded(label: str, *, key: str, help: str) -> list[SentenceSet]:
 
 def marked_up(released: Released, write: Callable[[Released], str], *, key: str) -> None:
     """Show a result that is text and not a chart."""
-    mark = released.source.synthetic
-    st.html(
-        _STYLE
-        + write(released)
-        + (f'<span class="ut-masthead"><span class="ut-synthetic">{mark}</span></span>' * bool(mark))
-    )
+    mark = f'<p class="ut-mock">{released.source.synthetic}.</p>' if released.source.synthetic else ""
+    st.html(_STYLE + write(released) + mark)
     show.details(released, key=key, image=False)

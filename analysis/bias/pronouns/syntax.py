@@ -57,8 +57,8 @@ def _possesses(words: Words, at: int) -> bool:
         return verb not in WORDS["carrying"]
     if _tells_when(words, at + 1):
         return verb in ("on", "during", "of", "after", "before")
-    if first in WORDS["modifiers"] or _is_adverb(first) or _PARTICIPLE.search(first):
-        return not ends_phrase(words, at + 1) or (first in ("first", "last") and verb not in WORDS["perceiving"])
+    if (first in WORDS["modifiers"] or _is_adverb(first) or _PARTICIPLE.search(first)) and ends_phrase(words, at + 1):
+        return first in ("first", "last") and verb not in WORDS["perceiving"]
     if first.endswith("ing") and (second in _OBJECT_OPENERS or verb in WORDS["perceiving"]):
         return not ends_phrase(words, at + 1) and second not in ("face", "unresponsive", "dead")
     if verb in WORDS["perceiving"] and (first in WORDS["verbs"] or second in _OBJECT_OPENERS | {"down", "up"}):
