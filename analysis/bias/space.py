@@ -2,9 +2,11 @@
 
 import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from .slurs import HIDDEN, is_slur
 
 MAX_WORDS = 2_000
 LONGEST_WORD = 100
+_NAMED = 12
 COMMON = 30_000
 """How many of the commonest words a search for pairs or leaning words covers; rarer ones have noisy vectors."""
 
@@ -38,7 +41,6 @@ class Space:
         source: Source,
         *,
         counts: np.ndarray | None = None,
-        allow_slurs: bool = False,
     ) -> None:
         lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float32))
         kept = np.flatnonzero(lengths)
@@ -51,36 +53,43 @@ class Space:
         self.counts = None if counts is None else counts[kept]
         """Each word's occurrences, where they are known."""
         self.source = source
-        self.allow_slurs = allow_slurs
+        self._allows_slurs = False
         self._rows = dict(zip(self.words, range(len(kept)), strict=True))
 
     def __repr__(self) -> str:
         return f"<{self.source.name}: {len(self.words):,} words in {self.vectors.shape[1]} dimensions>"
 
+    def with_slurs(self) -> Self:
+        """Give the same space with nothing kept out of its results."""
+        unfiltered = copy(self)
+        unfiltered._allows_slurs = True
+        return unfiltered
+
     def hides(self, word: str) -> bool:
         """Say whether a word is kept out of results."""
-        return not self.allow_slurs and is_slur(word)
+        return not self._allows_slurs and is_slur(word)
 
     def spoken(self, word: str) -> str:
         """Write a word as a result may show it."""
         return HIDDEN if self.hides(word) else word
 
     def find(self, word: str) -> int | None:
-        """Find a word as typed, or else in lower case, or else in any case. A space joins a phrase."""
+        """Find a word as typed, or else in lower case. A space joins a phrase."""
         joined = "_".join(word.split())
-        for spelling in (joined, fold(joined)):
-            if spelling in self._rows:
-                return self._rows[spelling]
-        return self._rows_in_any_case.get(fold(joined))
+        return self._rows.get(joined, self._rows.get(fold(joined)))
 
     def row(self, word: str) -> int:
-        """Find a word that a probe can't do without."""
+        """Find a word that a probe can't do without, in any letter case.
+
+        Lists don't go so far, since nobody would notice the surname Carpenter standing in for the trade.
+        """
         if not word.strip():
             raise InputError("Type a word in each box.")
         _check_lengths([word])
         if self.hides(word):
             raise InputError("That word is a slur or an obscenity, so it is not probed. Try another.")
-        if (row := self.find(word)) is None:
+        row = self.find(word)
+        if row is None and (row := self._rows_in_any_case.get(fold(word.strip()))) is None:
             raise NoAnswerError(self.explain_missing([word]))
         return row
 
@@ -99,7 +108,7 @@ class Space:
 
     def explain_missing(self, words: Sequence[str]) -> str:
         """Name unknown words, with near spellings if there are only a few."""
-        shown = [f"“{self.spoken(word.strip())}”" for word in words[:20]]
+        shown = [f"“{self.spoken(word.strip())}”" for word in words[:_NAMED]]
         more = f" and {len(words) - len(shown):,} more" if len(words) > len(shown) else ""
         near = [spelling for word in words for spelling in self.near_spellings(word)] if len(words) <= 3 else []
         hint = f" Near spellings: {', '.join(dict.fromkeys(near))}." if near else ""
@@ -108,7 +117,7 @@ class Space:
     def near_spellings(self, word: str, *, limit: int = 4) -> list[str]:
         """Give the commonest words one slip away, or two if there are none and the word is long enough to tell."""
         typed = fold("_".join(word.split()))
-        if len(typed) > 24 or self.hides(word):
+        if not 3 <= len(typed) <= 24 or self.hides(word):
             return []
         known, slips = self._rows_in_any_case, set(_slips(typed))
         near = slips & known.keys()

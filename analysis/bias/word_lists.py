@@ -46,7 +46,7 @@ class WordTest:
     def title(self) -> str:
         """The test as a menu lists it."""
         x, y, a, b = self.names
-        return f"{x[0].upper()}{x[1:]} and {y}: {a} or {b}"
+        return f"{x[0].upper()}{x[1:]} / {y}, against {a} / {b}"
 
 
 @cache

@@ -1,0 +1,85 @@
+"""Topics' loadings on an axis against their prevalence in two groups."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..released import UNRELIABLE, Released
+from .style import INK, MUTED, ORANGE, RULE, TEAL, framed, plain
+
+_TICKS = {0.01: "1/100", 0.03: "1/30", 0.1: "1/10", 0.25: "1/4", 0.5: "1/2", 0.67: "2/3", 0.8: "4/5", 1: "same"}
+_TICKS |= {ratio: f"{ratio}×" for ratio in (1.25, 1.5, 2, 4, 10, 30, 100)}
+_MOST_NAMES = 12
+
+
+def loadings(released: Released) -> go.Figure:
+    """Draw a dot for each topic, hollow if its shares are unreliable, and name the outlying ones."""
+    table = released.table.dropna(subset="ratio")
+    (toward, away), (group, against) = released.details["ends"], released.details["groups"]
+    height = np.log10(table["ratio"])
+    ticks = {tick: text for tick, text in _TICKS.items() if np.ptp(height) < 0.7 or tick == 1 or not 0.5 < tick < 2}
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": table["loading"].tolist(),
+        "y": table["ratio"].tolist(),
+        "marker": {"size": 9, "opacity": 0.85, "color": np.where(height > 0, ORANGE, TEAL).tolist()}
+        | {"symbol": np.where(table["status"] == UNRELIABLE, "circle-open", "circle").tolist()},
+        "customdata": [[topic] for topic in table["topic"].tolist()],
+        "hovertext": [_hover(row) for row in table.itertuples()],
+        "hoverinfo": "text",
+    }
+    rule = {"type": "line", "layer": "below", "line": {"color": RULE}}
+    return framed(
+        released,
+        [dots],
+        height=430,
+        margin={"b": 56},
+        meta={"minWidth": 560},
+        xaxis={"showgrid": False, "automargin": False, "fixedrange": True}
+        | {"title": {"text": f"← {plain(away, limit=24)}      Loading on the axis      {plain(toward, limit=24)} →"}},
+        yaxis={"type": "log", "tickvals": list(ticks), "ticktext": list(ticks.values()), "fixedrange": True}
+        | {"title": {"text": f"Share for {plain(group, limit=20)} over {plain(against, limit=20)}"}},
+        shapes=[
+            rule | {"x0": 0, "x1": 0, "yref": "paper", "y0": 0, "y1": 1},
+            rule | {"y0": 1, "y1": 1, "xref": "paper", "x0": 0, "x1": 1},
+        ],
+        annotations=_names(table.assign(height=height)),
+    )
+
+
+def _names(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Name topics from the outside in, on whichever side a name covers no dot and no other name."""
+    x, y = (((table[axis] - table[axis].min()) / np.ptp(table[axis])).to_numpy() for axis in ("loading", "height"))
+    taken = [(across, across, up) for across, up in zip(x, y, strict=True)]
+    names: list[dict[str, Any]] = []
+    for at in np.argsort(-np.hypot(x - np.median(x), y - np.median(y))):
+        row = table.iloc[at]
+        width = 0.008 * min(len(row["label"]), 34)
+        for side in (1, -1) if x[at] > 0.5 else (-1, 1):
+            left, right = sorted((x[at] + side * 0.006, x[at] + side * (width + 0.01)))
+            clashes = any(start < right and end > left and abs(up - y[at]) < 0.04 for start, end, up in taken)
+            if len(names) < _MOST_NAMES and left > -0.03 and right < 1.03 and not clashes:
+                taken.append((left, right, y[at]))
+                names.append(
+                    {"text": plain(row["label"], limit=34), "x": row["loading"], "y": row["height"], "showarrow": False}
+                    | {
+                        "xanchor": "left" if side > 0 else "right",
+                        "xshift": 6 * side,
+                        "font": {"size": 12, "color": INK},
+                    }
+                )
+                break
+    return names
+
+
+def _hover(row: Any) -> str:
+    flag = f' <span style="color:{MUTED}">unreliable</span>' if row.status == UNRELIABLE else ""
+    return (
+        f"<b>{row.topic}. {plain(row.label, wrap=50)}</b><br>Loading {row.loading:.2f}<br>"
+        f"{plain(row.group)}: {row.share:.1%} of {row.records:,}<br>"
+        f"{plain(row.against)}: {row.against_share:.1%} of {row.against_records:,}<br>"
+        f"Ratio {row.ratio:.2f} ({row.low:.2f} to {row.high:.2f}){flag}"
+    )

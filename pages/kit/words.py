@@ -1,0 +1,121 @@
+"""What the word probe pages share: choosing vectors, axes and lists, and asking a space a question."""
+
+import weakref
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from analysis.bias.input_tables import GENERAL_MODELS
+from analysis.bias.space import Space
+from analysis.bias.word_lists import Axis, Words, built_in_axes
+from analysis.errors import NoAnswerError
+from analysis.released import Released
+from analysis.study.narratives import has_narratives
+from analysis.views import words_spaces
+from analysis.views.subjects import split_words
+
+from . import choose, session, show
+
+_STUDY, _FILE, _NAMED, _OWN = "study", "file", "named", "own"
+_LONGEST_LIST = 30_000
+
+
+def vectors(label: str, *, key: str, general: bool) -> Space | None:
+    """Offer every source of vectors, opening on `general` English or on the study's. None until they are ready."""
+    own = {_STUDY: "This study's narratives"} if has_narratives(session.study()) else {}
+    models = {name: f"General English: {title}" for name, title in GENERAL_MODELS.items()}
+    others = {_NAMED: "Another model on Hugging Face…", _FILE: "A file or folder…"}
+    first = models | own if general else own | dict(reversed(models.items()))
+    chosen = choose.one_of(label, first | others, key=key, label_visibility="collapsed")
+    if chosen == _STUDY:
+        return session.study().part(words_spaces.study_space)
+    if chosen == _FILE:
+        typed = text("Where it is on this computer", key=f"{key}_path").strip().strip('"')
+        if not typed:
+            raise NoAnswerError(
+                "Paste the path of a word2vec, GloVe or fastText file, a .npy table, a spaCy model or another study."
+            )
+        path = Path(typed).expanduser()
+        return _read(path, _changed(path))
+    name = text("The model's owner and name", key=f"{key}_name").strip() if chosen == _NAMED else chosen
+    if not name:
+        raise NoAnswerError("Type a name such as sentence-transformers/all-MiniLM-L6-v2.")
+    return _model(name) if words_spaces.has_model(name) or _download(name, key) else None
+
+
+def _download(name: str, key: str) -> bool:
+    offer = st.empty()
+    with offer.container(border=True):
+        size = ", about 500 MB," if name in GENERAL_MODELS else ""
+        st.markdown(
+            f"**{show.inert(name)}** is not on this computer yet. It is downloaded once{size} from Hugging Face. "
+            "Nothing from your study is sent."
+        )
+        if not st.button("Download", type="primary", key=f"{key}_download"):
+            return False
+        bar = st.progress(0.0)
+
+    def report(step: str, fraction: float) -> None:
+        bar.progress(fraction, show.inert(step))
+
+    try:
+        words_spaces.download_model(name, progress=report)
+    finally:
+        bar.empty()
+    offer.empty()
+    return True
+
+
+def _changed(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except (OSError, ValueError):
+        return 0
+
+
+# Streamlit's cache locks each key apart, so a slow file is read once and holds up only those who want it.
+@st.cache_resource(max_entries=3, show_spinner="Reading the vectors")
+def _read(path: Path, changed: int) -> Space:
+    return words_spaces.path_space(path)
+
+
+@st.cache_resource(max_entries=4, show_spinner="Reading the vectors")
+def _model(name: str) -> Space:
+    return words_spaces.model_space(name)
+
+
+def ask(view: Callable[..., Released], space: Space, **question: Hashable) -> Released:
+    """Give `view(space, **question)`, computed once for everyone. An answer doesn't keep its vectors in memory."""
+    return _answer(view, weakref.ref(space), **question)
+
+
+@lru_cache(maxsize=256)
+def _answer(view: Callable[..., Released], space: weakref.ref[Space], /, **question: Hashable) -> Released:
+    return view(space(), **question)
+
+
+def text(label: str, default: str = "", *, key: str, **widget: Any) -> str:
+    """Offer a box whose text lasts for the visit and never enters the address."""
+    st.session_state.setdefault(f"_{key}", default)
+    return st.text_input(label, key=f"_{key}", persist_state="session", max_chars=_LONGEST_LIST, **widget)
+
+
+def word_list(label: str, default: str = "", *, key: str) -> Words:
+    """Offer a box for words with commas between them."""
+    return split_words(text(label, default, key=key, placeholder="words, with commas between them"))
+
+
+def axis(*, key: str = "axis", first: str = "gender") -> Axis:
+    """Offer the built-in axes, opening on `first`, or one between the user's own two sets of words."""
+    axes = built_in_axes()
+    titles = {name: axes[name].title for name in (first, *axes)} | {_OWN: "My own two sets…"}
+    chosen = choose.one_of(
+        "Axis", titles, key=key, width=210, help="A direction in the vectors, from one set of words to another."
+    )
+    if chosen != _OWN:
+        return axes[chosen]
+    away = word_list("From", "he, him, man", key="axis_away")
+    return Axis(word_list("Toward", "she, her, woman", key="axis_toward"), away)
