@@ -4,9 +4,11 @@ import streamlit as st
 
 from analysis.figures.heatmap import heatmap
 from analysis.views import heatmap as views
+from analysis.views.subjects import subject_of
 from pages.kit import choose, filters, navigation, session, show
 
 MEASURES = {"ratio": "Ratio", "share": "Share", "standardised": "Standardised"}
+ROWS = {"distinctive": "Most distinctive", "all": "All", "unfolded": "All, with filler"}
 COLUMNS = {
     "topic": "Topic",
     "label": "Label",
@@ -34,7 +36,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         help="**Ratio:** a group's share over the topic's overall share. **Share:** the part of the group's narratives "
         "that mention the topic. **Standardised:** standard deviations from the topic's mean over the groups.",
     )
-    all_topics = choose.buttons("Topics", {False: "Most distinctive", True: "All"}, key="topics")
+    rows = choose.one_of("Topics", ROWS, key="topics", width=170)
     search = st.text_input("Find a word", key="_topic_search", placeholder="such as alcohol", max_chars=200)
     adjust_length = choose.adjust_length()
 
@@ -44,7 +46,7 @@ result = session.ask(
     where=filters.where(),
     measure=measure,
     adjust_length=adjust_length,
-    all_topics=all_topics,
+    rows_shown=rows,
     search=search,
 )
 with sentence:
@@ -55,4 +57,4 @@ show.details(result, key="heatmap", columns=COLUMNS)
 show.content_notice()
 
 if clicked:
-    st.switch_page(navigation.page("regression"), query_params={"topic": str(clicked[0]), "compare": by})
+    st.switch_page(navigation.page("regression"), query_params=choose.address(subject_of(clicked[0])) | {"compare": by})

@@ -8,10 +8,12 @@ from typing import Any
 import pandas as pd
 
 from ..build.added import AddedFile, add_records
+from ..build.atlas import atlas_stage, sweep_topics
 from ..build.atom_files import write_atoms
 from ..build.choices import anchored, settle
 from ..build.demo import build_demo
 from ..build.narratives import build_narratives
+from ..build.places import rebuild_places
 from ..disclosure.gate import release_public
 from ..errors import InputError
 from ..progress import Progress, portion, silent
@@ -21,7 +23,8 @@ from ..study.narratives import Narratives
 from ..study.settings import SETTINGS, read_toml, validated
 from ..study.study import Study, StudyLike, folder_of, open_study
 from ..text.vector_files import WordVectors, write_vectors
-from ..topics.settings import Embedding
+from ..topics.settings import Embedding, ModelSettings, check_topics
+from ..views import atlas as atlas_views
 from ..views.wording import listed, percent
 
 File = str | PathLike[str]
@@ -62,14 +65,18 @@ def build(
         here,
     )
     with new_build(folder) as draft:
-        record_choices, model = settle(folder, draft.settings, asked_records, asked_model)
-        saved = [] if "file" in asked_records else draft.settings.section("added") or []
-        added = [validated(AddedFile, anchored(one, folder), where=SETTINGS) for one in saved]
-        build_narratives(
-            draft, record_choices, model, quick=quick, progress=portion(progress, 0, 0.7 if added else 0.95)
-        )
-        for one in added:
-            add_records(draft, one, progress=lambda step, _: progress("Adding later records", 0.8))
+        if "file" not in asked_records:
+            rebuild_places(draft, folder)
+        # A study of counties alone has nothing more to rebuild.
+        if asked_records or asked_model or draft.settings.section("records") or not draft.stages:
+            record_choices, model = settle(folder, draft.settings, asked_records, asked_model)
+            saved = [] if "file" in asked_records else draft.settings.section("added") or []
+            added = [validated(AddedFile, anchored(one, folder), where=SETTINGS) for one in saved]
+            build_narratives(
+                draft, record_choices, model, quick=quick, progress=portion(progress, 0, 0.7 if added else 0.95)
+            )
+            for one in added:
+                add_records(draft, one, progress=lambda step, _: progress("Adding later records", 0.8))
         draft.changes |= {"title": filed["title"]} if "title" in filed else {}
         progress("Saving", 0.95)
     return open_study(folder)
@@ -93,6 +100,26 @@ def apply(study: StudyLike, *, records: File, narratives: File | None = None, pr
     with new_build(folder) as draft:
         report = add_records(draft, added, progress=progress)
     return _describe_addition(open_study(folder), report)
+
+
+def atlas(study: StudyLike, *, progress: Progress = silent) -> Study:
+    """Add the atlas's layout and stability to a study that was built quickly. No other number changes."""
+    folder = folder_of(study)
+    open_study(folder).part(Narratives)  # Says what to supply if there are no narratives.
+    with new_build(folder) as draft:
+        atlas_stage(draft, progress=progress)
+    return open_study(folder)
+
+
+def sweep(study: StudyLike, *, topics: Sequence[int] | None = None, progress: Progress = silent) -> Released:
+    """Measure models with other numbers of topics, to help choose one. The study's own model stays."""
+    opened = open_study(study)
+    sizes = sorted(set(topics or atlas_views.sweep_sizes(opened)))
+    for size in sizes:
+        validated(ModelSettings, {"topics": size})
+        check_topics(size, len(opened.part(Narratives).terms))
+    atlas_views.save_sweep(opened, sweep_topics(opened.build.stages, sizes, progress=progress))
+    return atlas_views.sweep(opened)
 
 
 def export_model(study: StudyLike, *, vectors: File | None = None, atoms: File | None = None) -> None:

@@ -1,18 +1,17 @@
 """Asking a study about its narratives."""
 
-from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from ..released import RecordLevel, Released
-from ..study.labels import label_topic
+from ..study.labels import edit_topic
 from ..study.study import StudyLike, open_study
 from ..views import prevalence as prevalence_views
 from ..views.regression import regression
 from ..views.topics import topic_weights, topic_words
-from .questions import Filters, Words, as_subject, as_where
+from .questions import Columns, Filters, Words, as_on, as_subject, as_where
 
 if TYPE_CHECKING:
-    from ..views.heatmap import Measure
+    from ..views.heatmap import Measure, Rows
 
 
 def topics(study: StudyLike) -> Released:
@@ -22,7 +21,7 @@ def topics(study: StudyLike) -> Released:
 
 def label(study: StudyLike, topic: int, text: str) -> None:
     """Name a topic. The name lasts as long as the model does; an empty one restores the automatic label."""
-    label_topic(open_study(study), topic, text)
+    edit_topic(open_study(study), topic, "label", text)
 
 
 def weights(study: StudyLike) -> RecordLevel:
@@ -54,20 +53,27 @@ def heatmap(
     where: Filters = None,
     measure: "Measure" = "ratio",
     adjust_length: bool = True,
-    all_topics: bool = False,
+    rows: "Rows" = "distinctive",
     search: str = "",
 ) -> Released:
     """Give the heatmap page's table, in its clustered order."""
     from ..views.heatmap import heatmap  # Clustering is slow to import, and no other question here needs it.
 
-    options = {"adjust_length": adjust_length, "all_topics": all_topics}
-    return heatmap(open_study(study), by=by, where=as_where(where), measure=measure, search=search, **options)
+    return heatmap(
+        open_study(study),
+        by=by,
+        where=as_where(where),
+        measure=measure,
+        search=search,
+        adjust_length=adjust_length,
+        rows_shown=rows,
+    )
 
 
 def regress(
     study: StudyLike,
     *,
-    on: str | Iterable[str] | Mapping[str, object],
+    on: Columns,
     topic: int | None = None,
     concept: str | None = None,
     words: Words = None,
@@ -76,11 +82,10 @@ def regress(
     exclude_unknown: bool = False,
 ) -> Released:
     """Regress mentions of a subject on columns. `on` lists them, or maps each to its reference level or None."""
-    references = on if isinstance(on, Mapping) else dict.fromkeys([on] if isinstance(on, str) else on)
     return regression(
         open_study(study),
         subject=as_subject(topic, concept, words),
-        on=tuple((name, None if level is None else str(level)) for name, level in references.items()),
+        on=as_on(on),
         where=as_where(where),
         adjust_length=adjust_length,
         exclude_unknown=exclude_unknown,

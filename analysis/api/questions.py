@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Mapping
 
 from ..study.factors import Where
+from ..views.models import On
 from ..views.subjects import Subject, split_words
 
 Filters = Mapping[str, object] | None
 """Column to a level, or to several that each count."""
+Columns = str | Iterable[str] | Mapping[str, object]
+"""Columns to compare by, or each one's reference level (None for the default)."""
 Words = str | Iterable[str] | None
 
 
@@ -22,5 +25,17 @@ def as_where(filters: Filters) -> Where:
 
 def as_subject(topic: int | None, concept: str | None, words: Words) -> Subject:
     """Make the one subject that these arguments name."""
-    entries = split_words(words) if isinstance(words, str) else None if words is None else tuple(words)
-    return Subject(topic, concept, entries)
+    return Subject(topic, concept, as_entries(words))
+
+
+def as_entries(words: Words) -> tuple[str, ...] | None:
+    """Take words as a list, or as one string with commas."""
+    return split_words(words) if isinstance(words, str) else None if words is None else tuple(words)
+
+
+def as_on(columns: Columns) -> On:
+    """Pair each column with its reference level."""
+    references = (
+        columns if isinstance(columns, Mapping) else dict.fromkeys([columns] if isinstance(columns, str) else columns)
+    )
+    return tuple((name, None if level is None else str(level)) for name, level in references.items())

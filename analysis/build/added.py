@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel, ConfigDict
 
-from ..errors import MissingPartError
+from ..errors import InputError, MissingPartError
 from ..intake.choices import RecordChoices
 from ..intake.records import Records, read_records
 from ..progress import Progress
@@ -47,6 +47,10 @@ def add_records(draft: Draft, added: AddedFile, *, progress: Progress) -> dict[s
     )
     choices = choices_for_file(saved, added.file, added.narratives_file)
     files, records = input_digests(choices), read_records(choices)
+    if is_synthetic(added.file) != before.facts["synthetic"]:
+        raise InputError(
+            "Real and synthetic records can't share a study, since every figure says which it shows. Build a new study from this file."
+        )
 
     ids, fresh = _new_ids(records, old_ids, seen_before=files in [one["inputs"] for one in _files_of(before.facts)])
     narratives = records.narratives.rename_columns(before.facts["columns"]).filter(fresh)
@@ -67,8 +71,7 @@ def add_records(draft: Draft, added: AddedFile, *, progress: Progress) -> dict[s
         all_ids = pa.concat_arrays([old_ids, ids])
         factors = [_extended(factor, new_factors.get(factor.name), len(ids)) for factor in old_factors]
         stored = write_records(out, all_ids, pa.concat_tables([before.table("narratives"), narratives]), factors)
-        synthetic = before.facts["synthetic"] or is_synthetic(added.file)
-        return {**before.facts, **stored, "synthetic": synthetic, "added": [*before.facts["added"], report]}
+        return {**before.facts, **stored, "added": [*before.facts["added"], report]}
 
     draft.stage("records", [before.key, files], make)
     progress("Indexing words", 0.3)

@@ -12,6 +12,7 @@ from ..progress import Progress, portion
 from ..study.draft import Draft
 from ..topics.settings import MIN_RECORDS, ModelSettings
 from .narratives import build_narratives
+from .places import add_demo_places
 from .records import SYNTHETIC_MARK
 
 MAX_RECORDS = 5_000_000
@@ -21,7 +22,7 @@ def build_demo(draft: Draft, study: Path, *, records: int, seed: int, quick: boo
     """Fill the draft with synthetic deaths. Their file stays in the study, as an example of the NVDRS layout."""
     if not 2 * MIN_RECORDS <= records <= MAX_RECORDS or not 0 <= seed < 2**32:
         raise InputError(f"A demo has {2 * MIN_RECORDS} to {MAX_RECORDS:,} records, and a seed of 0 or more.")
-    if draft.stages and not ("records" in draft.stages and draft.stages["records"].facts["synthetic"]):
+    if not all(stage.facts["synthetic"] for stage in draft.stages.values() if "synthetic" in stage.facts):
         raise StudyError("That folder holds a study of real data, which the demo would replace. Name another folder.")
     progress("Writing synthetic narratives", 0.0)
     file = study / f"synthetic-deaths-{records}-{seed}.parquet"
@@ -31,4 +32,5 @@ def build_demo(draft: Draft, study: Path, *, records: int, seed: int, quick: boo
     build_narratives(
         draft, RecordChoices(file=file), ModelSettings(seed=seed), quick=quick, progress=portion(progress, 0.1, 1.0)
     )
+    add_demo_places(draft, seed=seed)
     draft.changes["title"] = draft.settings.title or "Demo study"

@@ -94,9 +94,9 @@ def assignment_stage(draft: Draft) -> Stage:
         offsets, windows = stages["index"].array("offsets"), assigned.windows
         bands = length_bands(offsets[:, -1] - offsets[:, 0])
         sort_by = [factor.codes for factor in read_factors(stages["records"]).values()][:_SORTING_FACTORS]
-        presence = pack_presence(windows, bands, sort_by)
+        presence = pack_presence(windows, [bands, *sort_by])
         save_arrays(out, sequence=assigned.sequence, bands=bands, **vars(presence))
         save_arrays(out, window_counts=windows.data, window_topics=windows.indices, window_ends=windows.indptr)
-        return {"with_topic": int(np.count_nonzero(np.diff(windows.indptr)))}
+        return {"with_topic": int(np.count_nonzero(np.diff(windows.indptr))), "windows": int(windows.data.sum())}
 
     return draft.stage("assignment", [stages[name].key for name in ("records", "terms", "atoms")], make)

@@ -61,7 +61,7 @@ def factors_of(records: Records) -> list[Factor]:
 
 def write_records(out: Path, ids: pa.Array, narratives: pa.Table, factors: list[Factor]) -> dict[str, Any]:
     """Store records, and give the facts that later stages depend on."""
-    pq.write_table(pa.table({"id": ids}), out / "ids.parquet")
+    pq.write_table(pa.table({"id": ids}), out / "ids.parquet", 100 * _ROW_GROUP)
     # Statistics would copy whole narratives into the file's footer, for no use.
     pq.write_table(narratives, out / "narratives.parquet", _ROW_GROUP, use_dictionary=False, write_statistics=False)
     save_json(out / "factors.json", [{"name": f.name, "column": f.column, "levels": f.levels} for f in factors])

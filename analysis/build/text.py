@@ -11,10 +11,11 @@ from ..errors import InputError
 from ..study.builds import Stage, Stages
 from ..study.draft import Draft
 from ..study.files import save_arrays, save_json
+from ..study.narratives import read_cleaning
 from ..text.corpus import Corpus, cut_narratives
+from ..text.index import words_and_stops
 from ..text.positions import positions_by_token
-from ..text.spelling import Cleaning, written_words
-from ..text.stream import Stream
+from ..text.stream import BREAK, Stream
 from ..text.terms import Vocabulary, choose_cleaning, learn_vocabulary
 from ..topics.settings import MIN_RECORDS, MIN_TERMS, ModelSettings
 
@@ -41,7 +42,10 @@ class TextStages:
         """Record where each word stands as written, for word searches and narrative lengths."""
 
         def make(out: Path) -> dict[str, Any]:
-            written = self._corpus.stream(written_words)
+            written = self._corpus.stream(words_and_stops)
+            stops = np.flatnonzero(written.ids == BREAK)
+            written = written.keep(written.ids != BREAK)
+            sentences = np.union1d(stops - np.arange(len(stops)), written.offsets).astype(np.uint32)
             if (with_narrative := int(np.count_nonzero(written.lengths))) < MIN_RECORDS:
                 raise InputError(
                     f"Topics need at least {MIN_RECORDS} records with a narrative, and this file has "
@@ -49,7 +53,7 @@ class TextStages:
                 )
             starts, positions = positions_by_token(written)
             save_json(out / "words.json", written.tokens)
-            save_arrays(out, starts=starts, positions=positions, offsets=written.offsets)
+            save_arrays(out, starts=starts, positions=positions, offsets=written.offsets, sentences=sentences)
             return {"words": len(positions), "with_narrative": with_narrative}
 
         return self._draft.stage("index", self._text, make)
@@ -92,10 +96,8 @@ class TextStages:
 
 def read_vocabulary(stage: Stage) -> Vocabulary:
     """Read a `vocabulary` stage."""
-    rules = stage.json("rules")
-    phrases = [[(left, right) for left, right in pairs] for pairs in rules["phrases"]]
-    cleaning = Cleaning(rules["shorthand"], frozenset(rules["masked"]))
-    return Vocabulary(cleaning, phrases, tuple(stage.json("terms")), stage.array("counts"))
+    phrases = [[(left, right) for left, right in pairs] for pairs in stage.json("rules")["phrases"]]
+    return Vocabulary(read_cleaning(stage), phrases, tuple(stage.json("terms")), stage.array("counts"))
 
 
 def read_terms(stages: Stages) -> Stream:

@@ -4,6 +4,9 @@ import shlex
 from pathlib import Path
 
 from ..api import building as api
+from ..errors import InputError
+from ..intake.columns import describe_left_out
+from ..study.narratives import has_narratives
 from ..study.study import Study
 from ..topics.settings import Embedding
 from ..views.subjects import split_words
@@ -95,6 +98,26 @@ def apply(study: StudyFolder, /, *, records: Path, narratives: Path | None = Non
     print_result(result, format)
 
 
+def atlas(study: StudyFolder, /) -> None:
+    """Add the atlas's layout and stability to a study that was built with --quick."""
+    with progress_bar() as progress:
+        built = api.atlas(study, progress=progress)
+    tell(f"The atlas is ready. The topics' mean stability is {built.build.stages['atlas'].facts['stability']:.2f}.")
+
+
+def sweep(study: StudyFolder, /, *, topics: str = "", format: Format = "table") -> None:
+    """Measure models with other numbers of topics, to help choose one.
+
+    Args:
+        topics: The numbers to try, such as 50,100,200. The default is six around the study's own.
+    """
+    if not all(size.isdecimal() for size in split_words(topics)):
+        raise InputError("Write --topics as whole numbers with commas between them, such as 50,100,200.")
+    with progress_bar() as progress:
+        result = api.sweep(study, topics=[int(size) for size in split_words(topics)], progress=progress)
+    print_result(result, format)
+
+
 def export_model(study: StudyFolder, /, *, vectors: Path | None = None, atoms: Path | None = None) -> None:
     """Write the word vectors and atoms, which are as restricted as the narratives that they came from.
 
@@ -106,6 +129,12 @@ def export_model(study: StudyFolder, /, *, vectors: Path | None = None, atoms: P
 
 
 def _sum_up(built: Study, folder: Path) -> None:
+    if has_narratives(built):
+        _describe_narratives(built)
+    tell(f"Open it with: undertold serve {shlex.quote(str(folder))}")
+
+
+def _describe_narratives(built: Study) -> None:
     records, index, vocabulary, atoms = (
         built.build.stages[name].facts for name in ("records", "index", "vocabulary", "atoms")
     )
@@ -117,10 +146,5 @@ def _sum_up(built: Study, folder: Path) -> None:
     )
     roles = ", ".join(f"{role}={column}" for role, column in records["choices"]["roles"].items() if column)
     tell(f"Narratives: {', '.join(records['columns'])}. Roles: {roles or 'none'}.")
-    by_reason: dict[str, list[str]] = {}
-    for column, reason in records["report"]["columns_left_out"].items():
-        by_reason.setdefault(reason, []).append(column)
-    for reason, columns in by_reason.items():
-        more = f" and {len(columns) - 12} more" if len(columns) > 12 else ""
-        tell(f"Left out, as each {reason}: {', '.join(columns[:12])}{more}.")
-    tell(f"Open it with: undertold serve {shlex.quote(str(folder))}")
+    for sentence in describe_left_out(records["report"]["columns_left_out"]):
+        tell(sentence)

@@ -16,16 +16,20 @@ BAD_INPUT = 2
 _COMMANDS = {
     "Studies": {
         "serve": ("serve",),
-        "building": ("demo", "build", "apply", "export_model"),
-        "intake": ("quality",),
+        "building": ("demo", "build", "apply", "atlas", "sweep", "export_model"),
+        "intake": ("quality", "data_statement"),
     },
-    "Narratives": {"narratives": ("topics", "label", "weights", "prevalence", "regress")},
+    "Narratives": {
+        "narratives": ("topics", "label", "weights", "prevalence", "regress"),
+        "changes": ("differences", "paperwork", "trend", "movers"),
+        "concepts": ("concepts", "define"),
+    },
     "Places": {"places": ("segregation", "lasso", "sensitivity", "add_places", "covid_study")},
     "Bias": {"words": ("analogy", "weat"), "pronouns": ("pronoun_probe", "resolve", "audit", "augment")},
     "Evidence": {
         "coding": ("agreement", "count", "codebook", "answers"),
         "validation": ("validate",),
-        "comparison": ("compare",),
+        "comparison": ("compare", "replicability"),
         "speech": ("speech",),
     },
 }

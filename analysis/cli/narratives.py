@@ -15,6 +15,9 @@ Topic = Annotated[int | None, Parameter(help="The subject is the topic with this
 Concept = Annotated[str | None, Parameter(help="The subject is this concept, such as sedatives.")]
 Words = Annotated[str | None, Parameter(help="The subject is any of these whole words or phrases: A,B,...")]
 Where = Annotated[Repeated, Parameter(help="Keep records with COL=VALUE. Repeats on one column mean 'or'.")]
+ExcludeUnknown = Annotated[
+    bool, Parameter(help="Leave out, and count, records with an unknown value instead of giving them a level.")
+]
 NoLength = Annotated[bool, Parameter(help="Don't adjust for narrative length.")]
 
 
@@ -82,14 +85,13 @@ def regress(
     words: Words = None,
     where: Where = None,
     no_length: NoLength = False,
-    exclude_unknown: bool = False,
+    exclude_unknown: ExcludeUnknown = False,
     format: Format = "table",
 ) -> None:
     """Give the odds that a narrative mentions a subject, by each column's levels.
 
     Args:
         on: A column to compare by, as COL or COL=REFERENCE. Repeat it for more.
-        exclude_unknown: Leave out, and count, records with an unknown value instead of giving them a level.
     """
     result = api.regress(
         study,

@@ -26,8 +26,7 @@ def print_result(result: Released, format: Format, *, brief: Iterable[str] | Non
     """Print a result. `brief` names the columns for the table form, where all of them wouldn't fit."""
     source = result.source
     for sentence in (source.synthetic and f"{source.synthetic}.", result.finding, *result.notes):
-        if sentence:
-            tell(sentence)
+        tell(sentence)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     if format == "table":
@@ -40,7 +39,8 @@ def print_result(result: Released, format: Format, *, brief: Iterable[str] | Non
 
 def tell(sentence: str) -> None:
     """Write a note to stderr. Control characters in people's text could drive the terminal, so they are dropped."""
-    sys.stderr.write(_CONTROL.sub(" ", sentence) + "\n")
+    if sentence:
+        sys.stderr.write(_CONTROL.sub(" ", sentence) + "\n")
 
 
 def pairs(option: str, entries: Repeated, *, form: str) -> list[tuple[str, str]]:

@@ -18,7 +18,7 @@ _LEVEL_COLUMNS = 9
 
 
 def heatmap(released: Released) -> go.Figure:
-    """Draw a row for each topic. A cell's `customdata` starts with its topic's number, for clicks."""
+    """Draw a row for each topic. A cell's `customdata` starts with its topic's number or concept's name, for clicks."""
     details, table = released.details, released.table
     groups, measure = details["groups"], details["measure"]
     shape = (len(table) // len(groups), len(groups))
@@ -95,7 +95,8 @@ def heatmap(released: Released) -> go.Figure:
     )
 
 
-def _row_name(topic: int, label: str) -> str:
+def _row_name(topic: str, label: str) -> str:
+    topic = topic if topic.isdecimal() else "concept"
     return f'{plain(label, limit=44)} <span style="color:{MUTED};font-size:11px">{topic}</span> '
 
 
@@ -129,7 +130,10 @@ def _number(value: float, measure: str) -> str:
 def _hovers(released: Released) -> list[str]:
     table, noun = released.table, released.details["noun"]
     heads = {
-        row.topic: (f"<b>{plain(row.label)}</b> (topic {row.topic})<br>", f"<br><i>{plain(row.words, wrap=56)}</i>")
+        row.topic: (
+            f"<b>{plain(row.label)}</b> ({'topic ' * row.topic.isdecimal()}{plain(row.topic)})<br>",
+            f"<br><i>{plain(row.words, wrap=56)}</i>",
+        )
         for row in table.drop_duplicates("topic").itertuples()
     }
     hovers = []

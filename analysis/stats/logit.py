@@ -17,6 +17,7 @@ _RIDGE = 1e-6
 _UNBOUNDED_VARIANCE = 100.0
 """Ten events a side give a log odds ratio a variance under 1; the ridge alone gives one of many thousands."""
 _MOST_ROUNDS = 100
+_CELLS_AT_ONCE = 1 << 20
 _DENSE_KEYS = 1 << 20
 
 
@@ -130,6 +131,12 @@ class Fit:
 
 def fit_logit(design: Design, events: np.ndarray) -> Fit:
     """Fit (outcomes, patterns) event counts by Newton's method."""
+    at_once = max(1, _CELLS_AT_ONCE // max(len(design.totals), design.width**2))
+    fits = [_newton(design, events[start : start + at_once]) for start in range(0, len(events), at_once)]
+    return Fit(design, *map(np.concatenate, zip(*fits, strict=True)))
+
+
+def _newton(design: Design, events: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     width, totals = design.width, design.totals[:, None].astype(float)
     matrix = design.matrix(design.patterns)
     places, on = design.entries(design.patterns)
@@ -161,7 +168,7 @@ def fit_logit(design: Design, events: np.ndarray) -> Fit:
             break
     # An outcome that never settled has no estimate, and says so as an unbounded one does.
     information[moving] = _RIDGE * np.eye(width)
-    return Fit(design, beta, np.linalg.inv(information))
+    return beta, np.linalg.inv(information)
 
 
 def _sparse_rows(places: np.ndarray, on: np.ndarray, width: int) -> scipy.sparse.csr_array:

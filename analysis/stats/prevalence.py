@@ -26,13 +26,6 @@ class Adjusted:
     effective_records: np.ndarray
 
 
-def tally(mentioned: np.ndarray, groups: np.ndarray, bands: np.ndarray, *, shape: tuple[int, int]) -> Tally:
-    """Count one outcome, given each record's group and band."""
-    cells = (groups.astype(np.int64) * shape[1] + bands) * 2 + mentioned
-    counts = np.bincount(cells, minlength=shape[0] * shape[1] * 2).reshape(*shape, 2)
-    return Tally(counts[None, :, :, 1], counts.sum(axis=2))
-
-
 def adjust_for_length(counts: Tally) -> Adjusted:
     """Fit each outcome on group and length band, then predict each group at the lengths of all groups together."""
     occupied = counts.records > 0

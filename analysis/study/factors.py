@@ -52,6 +52,11 @@ class Factor:
         """Mark the levels other than unknown."""
         return np.array([level != UNKNOWN for level in self.levels])
 
+    @property
+    def customary(self) -> np.ndarray:
+        """Mark the levels that others are usually compared with: suicide, as in the paper, and men."""
+        return np.array([level.casefold().startswith(("suicide", "male")) for level in self.levels])
+
     def code(self, level: str) -> int:
         """Find a level, in any letter case."""
         if (code := self._codes_by_level.get(level.strip().casefold())) is not None:

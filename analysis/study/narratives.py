@@ -1,6 +1,6 @@
 """A build's records and topic model, loaded piece by piece as questions need them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,10 @@ import scipy.sparse
 from ..errors import InputError, MissingPartError, NoAnswerError
 from ..released import Source
 from ..text.index import WordIndex
+from ..text.negation import Negation
+from ..text.spelling import Cleaning
 from ..topics.presence import NO_NARRATIVE, Presence
+from ..topics.words import LEADING_WORDS
 from .builds import Stage
 from .factors import Factor, Factors, Where
 from .study import Study
@@ -27,6 +30,11 @@ class Selection:
     """Those of `matched` that have a narrative: the denominator of every share."""
     allowed: dict[Factor, np.ndarray]
     source: Source
+
+    def narrowed(self, kept: np.ndarray, words: str = "") -> "Selection":
+        """Keep only the records that are marked, adding `words` to the description of the filters."""
+        source = replace(self.source, selection="; ".join(filter(None, [self.source.selection, words])))
+        return Selection(self.matched & kept, self.counted & kept, self.allowed, source)
 
     def levels_of(self, factor: Factor) -> np.ndarray:
         """Give the codes of a factor's levels that the filter has not ruled out."""
@@ -59,6 +67,14 @@ class Narratives:
         synthetic = SYNTHETIC if self.stages["records"].facts.get("synthetic") else ""
         return self._study.source(synthetic=synthetic, selection=selection)
 
+    def factor(self, name: str | None) -> Factor:
+        """Find a factor by name; None is the one group of all records."""
+        return (
+            self.factors.find(name)
+            if name is not None
+            else Factor("all", "", ("All",), np.zeros(len(self.bands), np.int16))
+        )
+
     def select(self, where: Where) -> Selection:
         """Apply a filter."""
         allowed = self.factors.allowed(where)
@@ -80,10 +96,19 @@ class Narratives:
             raise InputError(f"There is no topic {topic}. This study's topics are numbered 1 to {self.n_topics}.")
         return topic - 1
 
+    def leading_words(self, topic: int) -> tuple[str, ...]:
+        """Give the words by which a topic can be found again in another model."""
+        return tuple(self.top_words[self.check_topic(topic)][:LEADING_WORDS])
+
     @cached_property
     def terms(self) -> tuple[str, ...]:
         """The vocabulary, commonest first."""
         return tuple(self.stages["vocabulary"].json("terms"))
+
+    @cached_property
+    def term_numbers(self) -> dict[str, int]:
+        """Each term's place in the vocabulary."""
+        return {term: number for number, term in enumerate(self.terms)}
 
     @cached_property
     def term_counts(self) -> np.ndarray:
@@ -111,9 +136,20 @@ class Narratives:
         return self.stages["atoms"].json("topics")["labels"]
 
     @cached_property
+    def filler(self) -> list[str]:
+        """Why each topic is folded away until someone says otherwise, or "" if it isn't."""
+        return self.stages["atoms"].json("topics")["filler"]
+
+    @property
+    def trailing_terms(self) -> int:
+        """How many terms after its own a window stands for: none, unless only whole windows were read."""
+        window = self.stages["atoms"].facts["window"]
+        return window["after"] * window["whole"]
+
+    @cached_property
     def presence(self) -> Presence:
         """Which records hold which topics."""
-        return Presence(*map(self.stages["assignment"].array, ("bits", "slots", "row_bands")))
+        return Presence(*map(self.stages["assignment"].array, ("bits", "slots")))
 
     @cached_property
     def windows(self) -> scipy.sparse.csr_array:
@@ -126,7 +162,30 @@ class Narratives:
         """Where each written word stands."""
         stage = self.stages["index"]
         numbers = {word: number for number, word in enumerate(stage.json("words"))}
-        return WordIndex(numbers, *map(stage.array, ("starts", "positions", "offsets")))
+        return WordIndex(numbers, *map(stage.array, ("starts", "positions", "offsets", "sentences")))
+
+    @cached_property
+    def negation(self) -> Negation:
+        """Where the words that deny others stand."""
+        return Negation.of(self.index)
+
+    @cached_property
+    def cleaning(self) -> Cleaning:
+        """The rules by which the model read the narratives."""
+        return read_cleaning(self.stages["vocabulary"])
+
+    @cached_property
+    def length(self) -> Factor:
+        """The decile of narrative length, to adjust for."""
+        return Factor("narrative length", "", tuple(map(str, range(1, self.n_bands + 1))), self.bands)
+
+    @cached_property
+    def reports(self) -> Factor:
+        """Which of its narratives a record has, to adjust for."""
+        patterns, codes = np.unique(
+            (self.lengths[:, :8] > 0) @ (1 << np.arange(8))[: self.lengths.shape[1]], return_inverse=True
+        )
+        return Factor("missing narratives", "", tuple(map(str, patterns)), codes.astype(np.int16))
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -137,6 +196,12 @@ class Narratives:
 def has_narratives(study: Study) -> bool:
     """Say whether the study has records and a topic model."""
     return "assignment" in study.build.stages
+
+
+def read_cleaning(vocabulary: Stage) -> Cleaning:
+    """Read the cleaning rules of a `vocabulary` stage."""
+    rules = vocabulary.json("rules")
+    return Cleaning(rules["shorthand"], frozenset(rules["masked"]))
 
 
 def read_factors(records: Stage) -> Factors:

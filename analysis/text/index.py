@@ -1,11 +1,33 @@
 """Finding whole words and phrases, as they were written, without reading the narratives again."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from string import ascii_lowercase
 
 import numpy as np
 
 from .spelling import written_words
+
+_ENDS_SENTENCE = re.compile(r"[.;!?]\W*$")
+
+
+def words_and_stops(chunk: str) -> list[str]:
+    """Give a chunk's written words, then "" if it ends a sentence."""
+    return [*written_words(chunk), ""] if _ENDS_SENTENCE.search(chunk) else written_words(chunk)
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """Places in the corpus: hit i covers the positions from `starts[i]` up to `ends[i]`."""
+
+    starts: np.ndarray
+    ends: np.ndarray
+
+    def where(self, kept: np.ndarray) -> "Hits":
+        """Keep the hits that are marked."""
+        return Hits(self.starts[kept], self.ends[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,28 +40,64 @@ class WordIndex:
     positions: np.ndarray
     offsets: np.ndarray
     """(records, columns + 1) the narratives' bounds, as in `Stream`."""
+    sentences: np.ndarray
+    """Where each sentence starts, in rising order. Every narrative starts one."""
 
     def mentions(self, entries: Iterable[str]) -> np.ndarray:
         """Mark the records that hold any of these words or phrases, in any letter case."""
-        mentioned = np.zeros(len(self.offsets), bool)
-        bounds = self.offsets.ravel()
-        for words in map(written_words, entries):
-            at = self._find(words)
-            narrative = np.searchsorted(bounds, at, side="right") - 1
-            within = at + len(words) <= bounds[narrative + 1]
-            mentioned[narrative[within] // self.offsets.shape[1]] = True
-        return mentioned
+        return self.records_of(self.find(entries))
 
-    def _find(self, words: list[str]) -> np.ndarray:
-        """Give the positions at which these words start, one after another."""
-        if not words or any(word not in self.numbers for word in words):
-            return np.zeros(0, np.int64)
+    def records_of(self, hits: Hits) -> np.ndarray:
+        """Mark the records that these hits lie in."""
+        marked = np.zeros(len(self.offsets), bool)
+        marked[np.searchsorted(self._record_ends, hits.starts, side="right")] = True
+        return marked
+
+    def sentence_of(self, positions: np.ndarray) -> np.ndarray:
+        """Number the sentence that each position lies in."""
+        return np.searchsorted(self.sentences, positions, side="right")
+
+    def find(self, entries: Iterable[str]) -> Hits:
+        """Find every occurrence of these words or phrases, in order. A phrase never spans two narratives."""
+        starts, ends = [self.positions[:0]], [self.positions[:0]]
+        for words in {tuple(written_words(entry)) for entry in entries}:
+            if words and all(word in self.numbers for word in words):
+                starts.append(self._find(words))
+                ends.append(starts[-1] + np.uint32(len(words)))
+        first, last = np.concatenate(starts), np.concatenate(ends)
+        # Sorting the pair as one number is several times faster than an indirect sort.
+        packed = np.sort(first.astype(np.uint64) << np.uint64(32) | last)
+        return Hits((packed >> np.uint64(32)).astype(np.uint32), packed.astype(np.uint32))
+
+    def near_spellings(self, word: str) -> list[str]:
+        """List the corpus's words that are one slip of the keyboard away."""
+        cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+        slips = {head + tail[1:] for head, tail in cuts} | {
+            head + tail[1:2] + tail[:1] + tail[2:] for head, tail in cuts
+        }
+        slips |= {head + letter + tail[skip:] for head, tail in cuts for letter in ascii_lowercase for skip in (0, 1)}
+        return sorted(slip for slip in slips - {word} if slip in self.numbers)
+
+    def count_records(self, word: str) -> int:
+        """Count the distinct records that hold a word of the corpus."""
+        return len(np.unique(np.searchsorted(self._record_ends, self._find((word,)), side="right")))
+
+    @cached_property
+    def _record_ends(self) -> np.ndarray:
+        return self.offsets[:, -1].astype(np.uint32)
+
+    @cached_property
+    def _narrative_ends(self) -> np.ndarray:
+        return self.offsets[:, 1:].astype(np.uint32).ravel()
+
+    def _find(self, words: tuple[str, ...]) -> np.ndarray:
         places = [self.positions[self.starts[w] : self.starts[w + 1]] for w in map(self.numbers.__getitem__, words)]
-        rarest = min(range(len(words)), key=lambda i: len(places[i]))
-        at = places[rarest].astype(np.int64) - rarest
-        at = at[at >= 0]
+        if len(words) == 1:
+            return places[0]
+        rarest = min(range(len(words)), key=lambda step: len(places[step]))
+        at = places[rarest][places[rarest] >= rarest] - np.uint32(rarest)
         for step, place in enumerate(places):
             if step != rarest:
-                wanted = (at + step).astype(place.dtype)
+                wanted = at + np.uint32(step)
                 at = at[place[np.searchsorted(place, wanted) % len(place)] == wanted]
-        return at
+        return at[at + len(words) <= self._narrative_ends[np.searchsorted(self._narrative_ends, at, side="right")]]

@@ -11,6 +11,7 @@ from .spelling import Cleaning, built_in_shorthand, fold, written_words
 from .stream import BREAK, Stream
 
 MAX_TERMS = 100_000
+_SHORT = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,11 @@ def choose_cleaning(
 
 def learn_vocabulary(corpus: Corpus, cleaning: Cleaning, *, floor: int) -> tuple[Vocabulary, Stream, float]:
     """Keep the words and phrases that at least `floor` distinct records use; also gives what `read` would."""
-    stream, phrases = learn_phrases(corpus.stream(cleaning.clean), floor=floor)
+    stream: Stream = corpus.stream(cleaning.clean)
+    phrases: list[Phrases] = []
+    # In a cause of death a phrase is often the whole narrative, which would leave it no neighbours to learn from.
+    if np.median(stream.lengths[stream.lengths > 0]) > _SHORT:
+        stream, phrases = learn_phrases(stream, floor=floor)
     counts = stream.count_tokens()
     common = np.flatnonzero(stream.count_records() >= floor)
     ranked = sorted(common.tolist(), key=lambda i: (-counts[i], stream.tokens[i]))[:MAX_TERMS]

@@ -54,7 +54,9 @@ def common_component(terms: Stream, weighted: np.ndarray, window: Window, *, see
 
 def assign(terms: Stream, weighted: np.ndarray, common: np.ndarray, atoms: np.ndarray, window: Window) -> Assignment:
     """Assign every window, given (terms, d) `weighted` word vectors and (k, d) unit `atoms`."""
-    overlaps = (weighted - np.outer(weighted @ common, common)) @ atoms.T
+    centred = weighted - np.outer(weighted @ common, common)
+    # Taking no topic competes as one more atom, in the first column, so that it also wins a tie.
+    overlaps = np.column_stack([window.least_cosine * np.linalg.norm(centred, axis=1), centred @ atoms.T])
     # Whole numbers keep the running sum exact. They also leave the low bits free for the atom's number, so that
     # one SIMD maximum finds both the best overlap and who has it.
     room = (2 ** (31 - _ATOM_BITS) - 1) // (window.before + window.centre + window.after)
@@ -107,12 +109,12 @@ def _assign(
                     total = np.int32(running[atom] + entering[atom] - leaving[atom])
                     running[atom] = total
                     best = max(best, np.int32(total + extra * middle[atom]))
-                # A best overlap of exactly 0 on the first atom means that no word here has a vector.
-                if at >= start and best != last_number:
-                    sequence[at] = last_number - (best & last_number)
-                    tally[sequence[at]] += 1
-        for atom in range(k):
+                if at >= start:
+                    winner = last_number - (best & last_number)
+                    sequence[at] = winner - 1
+                    tally[winner] += 1
+        for atom in range(1, k):
             if tally[atom]:
-                counts[filled], topics[filled], tally[atom] = tally[atom], atom, 0
+                counts[filled], topics[filled], tally[atom] = tally[atom], atom - 1, 0
                 filled += 1
         ends[record + 1] = filled

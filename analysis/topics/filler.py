@@ -44,8 +44,11 @@ def stock_shares(terms: Stream, sequence: np.ndarray, topics: int) -> np.ndarray
 def filler_kinds(top_words: Sequence[Sequence[str]], stock: np.ndarray) -> list[str]:
     """Say why each topic is filler, or "" if it isn't."""
     empty = stop_words() | set(read_lexicon("filler_words"))
-    empty_shares = [np.mean([empty >= set(term.split("_")) for term in words[:LEADING_WORDS]]) for words in top_words]
+    empty_shares = [
+        np.average([empty >= set(term.split("_")) for term in leading], weights=1 / np.arange(2, len(leading) + 2))
+        for leading in (words[:LEADING_WORDS] for words in top_words)
+    ]
     return [
-        FUNCTION_WORDS if emptiness >= 0.6 else BOILERPLATE if repeated >= 0.6 else ""
+        FUNCTION_WORDS if emptiness >= 0.6 else BOILERPLATE if repeated >= 0.85 else ""
         for emptiness, repeated in zip(empty_shares, stock, strict=True)
     ]

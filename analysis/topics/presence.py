@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import scipy.sparse
 
-from ..stats.prevalence import Tally
-
 NO_NARRATIVE = -1
 EMPTY_SLOT = -1
 _BITS = 64
-_ROWS_AT_ONCE = 255
+_ROWS_AT_ONCE = 511
 """Few enough that a block stays in the cache and its bit counts add up within 16 bits."""
 
 
@@ -24,56 +21,65 @@ def length_bands(words: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Presence:
-    """Records with a narrative, 64 to a row. No row mixes two length bands."""
+    """Records, 64 to a row, in an order that keeps like records together."""
 
     bits: np.ndarray
-    """(rows, topics) uint64"""
+    """(rows, outcomes) uint64"""
     slots: np.ndarray
     """(rows, 64) the record behind each bit, or `EMPTY_SLOT`."""
-    row_bands: np.ndarray
 
-    @cached_property
-    def _band_starts(self) -> np.ndarray:
-        return np.searchsorted(self.row_bands, np.arange(self.row_bands[-1] + 2))
+    def count(self, cells: np.ndarray, n_cells: int) -> np.ndarray:
+        """Count each outcome in each cell, given each record's cell or -1 to leave it out; gives (cells, outcomes)."""
+        rows, masks, owners = self._pieces(cells)
+        counts = np.zeros((n_cells, self.bits.shape[1]), np.int64)
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            block = slice(start, start + _ROWS_AT_ONCE)
+            held = self.bits.take(rows[block], axis=0)
+            held &= masks[block, None]
+            present, firsts = np.unique(owners[block], return_index=True)
+            # A sparse product adds up runs of rows several times faster than numpy.add.reduceat does.
+            runs = (np.ones(len(held), np.int16), np.arange(len(held)), np.append(firsts, len(held)))
+            counts[present] += scipy.sparse.csr_array(runs, (len(present), len(held))) @ np.bitwise_count(held)
+        return counts
 
-    def tally(self, groups: np.ndarray, n_groups: int) -> Tally:
-        """Count every topic by group and band; a record whose group is negative is left out."""
-        slotted = np.append(groups, groups.dtype.type(-1)).take(self.slots)
-        bands = len(self._band_starts) - 1
-        mentions = np.zeros((n_groups, bands, self.bits.shape[1]), np.int64)
-        records = np.zeros((n_groups, bands), np.int64)
-        for group in range(n_groups):
-            mask = np.packbits((slotted == group).ravel(), bitorder="little").view("<u8")
-            rows = np.flatnonzero(mask)
-            records[group] = np.bincount(self.row_bands, np.bitwise_count(mask), bands)
-            for band, band_rows in enumerate(np.split(rows, np.searchsorted(rows, self._band_starts[1:-1]))):
-                for start in range(0, len(band_rows), _ROWS_AT_ONCE):
-                    block = band_rows[start : start + _ROWS_AT_ONCE]
-                    held = self.bits.take(block, axis=0)
-                    held &= mask[block, None]
-                    mentions[group, band] += np.bitwise_count(held).sum(axis=0, dtype=np.uint16)
-        return Tally(mentions.transpose(2, 0, 1), records)
-
-    def mentions(self, topics: Sequence[int], records: int) -> np.ndarray:
-        """Mark the records that hold any of these topics."""
-        either = np.bitwise_or.reduce(self.bits[:, list(topics)], axis=1)
+    def mentions(self, outcomes: Sequence[int], records: int) -> np.ndarray:
+        """Mark the records that hold any of these outcomes."""
+        either = np.bitwise_or.reduce(self.bits[:, list(outcomes)], axis=1)
         mentioned = np.zeros(records, bool)
         mentioned[self.slots.ravel()[np.unpackbits(either.view(np.uint8), bitorder="little").view(bool)]] = True
         return mentioned
 
+    def extended(self, mentioned: Sequence[np.ndarray]) -> "Presence":
+        """Add an outcome for each (records,) array of marks."""
+        added = [
+            np.packbits(np.append(marks, False).take(self.slots), bitorder="little").view("<u8") for marks in mentioned
+        ]
+        return Presence(np.column_stack([self.bits, *added]), self.slots)
 
-def pack_presence(windows: scipy.sparse.csr_array, bands: np.ndarray, sort_by: Sequence[np.ndarray]) -> Presence:
+    def _pieces(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Split the rows into pieces of one cell each, in order of cell: each piece's row, bit mask and cell."""
+        slotted = np.append(cells.astype(np.int32, copy=False), np.int32(-1)).take(self.slots)
+        keys = np.sort(slotted * _BITS + np.arange(_BITS, dtype=np.int32), axis=1).ravel()
+        owners = keys >> 6
+        opens = np.append(True, owners[1:] != owners[:-1])
+        opens[::_BITS] = True
+        starts = np.flatnonzero(opens)
+        masks = np.add.reduceat(np.uint64(1) << (keys & (_BITS - 1)).astype(np.uint8), starts)
+        order = np.argsort(owners[starts], kind="stable")[np.count_nonzero(owners[starts] < 0) :]
+        return starts[order] // _BITS, masks[order], owners[starts[order]]
+
+
+def pack_presence(windows: scipy.sparse.csr_array, sort_by: Sequence[np.ndarray]) -> Presence:
     """Pack (records, topics) window counts.
 
-    Records that agree on the first codes of `sort_by` share rows, so a count by those skips most rows for each group.
+    Records that agree on the first codes of `sort_by` share rows, so a count by those reads each row about once.
     """
-    order = np.lexsort([*reversed(sort_by), bands]).astype(np.int32)
-    by_band = [order[bands[order] == band] for band in range(bands.max() + 1)]
-    padded = [np.pad(records, (0, -len(records) % _BITS), constant_values=EMPTY_SLOT) for records in by_band]
-    slots = np.concatenate(padded).reshape(-1, _BITS)
+    order = np.lexsort(sort_by[::-1]).astype(np.int32)
+    slots = np.pad(order, (0, -len(order) % _BITS), constant_values=EMPTY_SLOT).reshape(-1, _BITS)
     bits = np.empty((len(slots), windows.shape[1]), "<u8")
     for start in range(0, len(slots), _ROWS_AT_ONCE):
-        block = slots[start : start + _ROWS_AT_ONCE]
-        held = windows[block.ravel()].astype(bool).toarray() & (block.ravel() != EMPTY_SLOT)[:, None]
-        bits[start : start + len(block)] = np.packbits(held.T.copy(), axis=1, bitorder="little").view("<u8").T
-    return Presence(bits, slots, np.repeat(np.arange(len(padded)), [len(records) // _BITS for records in padded]))
+        records = slots[start : start + _ROWS_AT_ONCE].ravel()
+        held = windows[records].astype(bool).toarray(order="F") & (records != EMPTY_SLOT)[:, None]
+        packed = np.packbits(np.ascontiguousarray(held.T), axis=1, bitorder="little")
+        bits[start : start + _ROWS_AT_ONCE] = packed.view("<u8").T
+    return Presence(bits, slots)

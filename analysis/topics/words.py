@@ -9,6 +9,8 @@ from ..text.spelling import stop_words
 
 TOP_WORDS = 25
 LEADING_WORDS = 10
+SAME_TOPIC = 0.33
+"""Topics of two models are taken for the same when they share five of their ten leading words."""
 _LABEL_WORDS = 3
 _COMMON = 1_000
 
@@ -19,7 +21,7 @@ def top_words(vectors: np.ndarray, counts: np.ndarray, atoms: np.ndarray) -> np.
     Gives (k, 25) word numbers.
     """
     cosines = atoms @ unit(vectors).T
-    own = np.sqrt(np.maximum(cosines, 0) / np.maximum(cosines.max(axis=0), 1e-6))
+    own = np.sqrt(np.sqrt(np.maximum(cosines, 0) / np.maximum(cosines.max(axis=0), 1e-6)))
     scores = cosines * np.where(cosines > 0, own, 1) * np.sqrt(np.log1p(np.minimum(counts, _COMMON)), dtype=np.float32)
     scores[:, ~vectors.any(axis=1)] = -np.inf
     n = min(TOP_WORDS, len(vectors))
@@ -30,7 +32,7 @@ def top_words(vectors: np.ndarray, counts: np.ndarray, atoms: np.ndarray) -> np.
 def overlaps(first: Sequence[Sequence[Hashable]], second: Sequence[Sequence[Hashable]]) -> np.ndarray:
     """Give the Jaccard overlap of each pair of topics' first ten words."""
     these, those = ([set(words[:LEADING_WORDS]) for words in topics] for topics in (first, second))
-    return np.array([[len(one & other) / len(one | other) for other in those] for one in these])
+    return np.array([[len(one & other) / len(one | other) for other in those] for one in these]).reshape(-1, len(those))
 
 
 def automatic_labels(top: Sequence[Sequence[str]]) -> list[str]:

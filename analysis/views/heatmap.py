@@ -9,23 +9,24 @@ from ..errors import InputError, NoAnswerError
 from ..released import SHOWN, WITHHELD, Released
 from ..stats.dendrogram import Dendrogram, cluster
 from ..study.factors import Factor, Where
-from ..study.labels import topic_labels
 from ..study.narratives import Narratives
 from ..study.study import Study
 from ..text.cells import UNKNOWN
 from ..text.spelling import written_words
-from .prevalence import prevalence
-from .subjects import split_words
+from .prevalence import group_shares, missing_note
+from .subjects import Outcomes, all_outcomes, in_brief, split_words
 from .wording import group_in_words, percent
 
 Measure = Literal["ratio", "share", "standardised"]
+Rows = Literal["distinctive", "all", "unfolded"]
+"""The most distinctive topics; all topics and concepts; or those and the topics that are folded away."""
 MAX_GROUPS = 100
 DISTINCTIVE = 24
 _ORDERED = ("age", "year")
 _METHOD = (
     "Ratio divides a group's share by the topic's share across all the groups shown. Standardised measures each share "
     "in standard deviations from the topic's mean over the groups. The most distinctive topics are taken in turn for "
-    "each group: those whose interval lies furthest above the overall share. Rows and columns are ordered by Ward "
+    "each group: those whose interval lies furthest above the overall share. Topics and concepts that people named are always there. Rows and columns are ordered by Ward "
     "clustering of standardised shares, except that years and ages keep their own order. No withheld cell affects "
     "the order or the colours."
 )
@@ -38,19 +39,19 @@ def heatmap(
     where: Where = (),
     measure: Measure = "ratio",
     adjust_length: bool = True,
-    all_topics: bool = False,
+    rows_shown: Rows = "distinctive",
     search: str = "",
 ) -> Released:
-    """Give `prevalence` for the chosen topics in drawing order, with the `value` that colours each cell."""
+    """Give the chosen topics' shares in drawing order, with the `value` that colours each cell."""
     narratives = study.part(Narratives)
-    factor = narratives.factors.find(by)
-    if len(narratives.select(where).levels_of(factor)) > MAX_GROUPS:
+    factor, selection, outcomes = narratives.factors.find(by), narratives.select(where), all_outcomes(study)
+    if len(selection.levels_of(factor)) > MAX_GROUPS:
         raise InputError(f"A heatmap can show {MAX_GROUPS} groups. Filter {factor.title.lower()} to fewer.")
-    shares = prevalence(study, by=by, where=where, adjust_length=adjust_length)
+    shares = group_shares(study, selection, factor, outcomes.presence, outcomes.keys, outcomes.labels, adjust_length)
     groups, prefix = shares.details["groups"], "adjusted_" if adjust_length else ""
 
     def grid(column: str) -> np.ndarray:
-        return shares.table[column].to_numpy().reshape(narratives.n_topics, len(groups))
+        return shares.table[column].to_numpy().reshape(len(outcomes.keys), len(groups))
 
     share, overall, status = grid(f"{prefix}share"), grid("overall"), grid("status")
     if (status == WITHHELD).all():
@@ -60,17 +61,25 @@ def heatmap(
     lead = np.arcsin(np.sqrt(grid(f"{prefix}low"))) - np.arcsin(np.sqrt(overall))
     lead = np.where((status == SHOWN) & (np.array(groups) != UNKNOWN), lead, -np.inf)
 
+    folded = outcomes.hidden[: narratives.n_topics]
     if search.strip():
-        rows = _matching(study, search)
+        rows = _matching(outcomes, search)
+    elif rows_shown == "distinctive":
+        # Built-in concepts stay out, so that the list shows what the model found by itself.
+        found = np.flatnonzero(~folded)
+        rows = np.union1d(found[_distinctive(lead[found])], np.flatnonzero(outcomes.own & ~outcomes.hidden))
     else:
-        rows = np.arange(narratives.n_topics) if all_topics else _distinctive(lead)
+        rows = np.flatnonzero(~outcomes.hidden | (rows_shown == "unfolded") & (np.arange(len(lead)) < len(folded)))
+    if not len(rows):
+        raise NoAnswerError("Every topic is folded away. Choose to see them, or show one on the Topic atlas page.")
+    note = f"Folded away: {folded.sum()} of {len(folded)} topics, as function words, boilerplate or by choice."
     row_tree = cluster(np.nan_to_num(profile[rows]))
     rows = rows[row_tree.order]
     column_tree = _columns(np.nan_to_num(profile[rows]).T, keep_order=factor.name in _ORDERED)
     cells = (rows[:, None] * len(groups) + column_tree.order).ravel()
     with np.errstate(divide="ignore", invalid="ignore"):
         value = {"share": share, "ratio": np.where(overall > 0, share / overall, share + 1), "standardised": profile}
-    words = pd.array([", ".join(narratives.top_words[row][:10]).replace("_", " ") for row in rows], "str")
+    words = pd.array([in_brief(outcomes.words[row]) for row in rows], "str")
 
     def arrange(table: pd.DataFrame) -> pd.DataFrame:
         chosen = table.take(cells).reset_index(drop=True)
@@ -78,14 +87,17 @@ def heatmap(
 
     arranged = shares.derive(arrange)
     return arranged.described(
+        title=f"Topics by {factor.title.lower()}",
+        notes=(
+            *missing_note(study, selection),
+            *[note] * (bool(folded.any()) and rows_shown != "unfolded" and not search.strip()),
+        ),
         finding=_finding(arranged.table, lead.ravel()[cells], prefix, narratives.noun, factor),
         method=f"{shares.method}\n\n{_METHOD}",
         groups=[groups[column] for column in column_tree.order],
         figure="heatmap.heatmap",
         stands_out=bool(lead.ravel()[cells].max() > 0),
         measure=measure,
-        adjusted=adjust_length,
-        noun=narratives.noun,
         row_tree=row_tree,
         column_tree=column_tree,
     )
@@ -105,9 +117,9 @@ def _distinctive(lead: np.ndarray) -> np.ndarray:
     return np.sort(np.lexsort([-lead.max(axis=1), turn])[:DISTINCTIVE])
 
 
-def _matching(study: Study, search: str) -> np.ndarray:
+def _matching(outcomes: Outcomes, search: str) -> np.ndarray:
     wanted = [" " + " ".join(words) for words in map(written_words, split_words(search)) if words]
-    described = zip(topic_labels(study), study.part(Narratives).top_words, strict=True)
+    described = zip(outcomes.labels, outcomes.words, strict=True)
     texts = [" " + " ".join(written_words(" ".join([label, *words]))) for label, words in described]
     rows = np.flatnonzero([any(start in text for start in wanted) for text in texts])
     if not len(rows):

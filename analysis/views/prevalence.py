@@ -1,16 +1,21 @@
 """What share of each group's narratives mention a subject?"""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from ..disclosure.gate import release_shares
-from ..released import Released
-from ..stats.prevalence import Tally, adjust_for_length, tally
-from ..study.factors import Where
+from ..released import WITHHELD, Released
+from ..stats.prevalence import Tally, adjust_for_length
+from ..study.factors import Factor, Where
 from ..study.labels import topic_labels
 from ..study.narratives import Narratives, Selection
 from ..study.study import Study
+from ..text.cells import UNKNOWN
+from ..topics.presence import Presence
 from .subjects import Subject, find_outcome
+from .wording import group_in_words, percent
 
 SHARES_METHOD = (
     "A share is the part of a group's records, among those with a narrative, that mention the subject at least once. "
@@ -24,30 +29,50 @@ LENGTH_METHOD = (
 
 
 def prevalence(
-    study: Study, *, by: str, subject: Subject | None = None, where: Where = (), adjust_length: bool = False
+    study: Study, *, by: str | None, subject: Subject | None = None, where: Where = (), adjust_length: bool = False
 ) -> Released:
     """Give a row for each group and each topic, or for each group and the one `subject`."""
     narratives = study.part(Narratives)
-    factor, selection = narratives.factors.find(by), narratives.select(where)
-    notes = missing_note(study, selection)
-    keys: np.ndarray | list[int | str]
-    if subject:
-        outcome, kept = find_outcome(study, subject), np.flatnonzero(selection.counted)
-        shape = (len(factor.levels), narratives.n_bands)
-        counts = tally(outcome.mentioned[kept], factor.codes[kept], narratives.bands[kept], shape=shape)
-        keys, labels, notes = [outcome.key], [outcome.label], (outcome.definition, *notes)
-    else:
-        # Multiplying is many times faster than numpy.where, and leaves -1 for a record that isn't counted.
-        counts = narratives.presence.tally((factor.codes + 1) * selection.counted - 1, len(factor.levels))
-        keys, labels = np.arange(1, narratives.n_topics + 1), topic_labels(study)
+    factor, selection = narratives.factor(by), narratives.select(where)
+    if not subject:
+        topics = range(1, narratives.n_topics + 1)
+        shares = group_shares(study, selection, factor, narratives.presence, topics, topic_labels(study), adjust_length)
+        return shares.described(title=f"Topics by {factor.title.lower()}", notes=missing_note(study, selection))
+    outcome = find_outcome(study, subject)
+    shares = group_shares(study, selection, factor, outcome.mentioned, [outcome.key], [outcome.label], adjust_length)
+    return shares.described(
+        title=f"Share of narratives that mention {outcome.phrase}" + (f", by {factor.title.lower()}" if by else ""),
+        finding=_finding(shares, factor, outcome.phrase, narratives.noun),
+        notes=(outcome.definition, *missing_note(study, selection)),
+        figure="shares.share_dots",
+    )
 
+
+def group_shares(
+    study: Study,
+    selection: Selection,
+    factor: Factor,
+    mentions: Presence | np.ndarray,
+    keys: Sequence[int | str],
+    labels: Sequence[str],
+    adjust_length: bool,
+) -> Released:
+    """Count outcomes by group and release them, outcome by outcome."""
+    narratives = study.part(Narratives)
+    shape = (len(factor.levels), narratives.n_bands if adjust_length else 1)
+    cells = factor.codes * np.int32(shape[1]) + narratives.bands if adjust_length else factor.codes.astype(np.int32)
+    # Multiplying is many times faster than numpy.where, and leaves -1 for a record that isn't counted.
+    cells = (cells + 1) * selection.counted - 1
+    records, events = count_cells(cells, shape[0] * shape[1], mentions)
     # Groups that merely have no records stay, since a missing row would reveal that zero.
     groups = selection.levels_of(factor)
-    counts = Tally(counts.mentions[:, groups], counts.records[groups])
+    counts = Tally(events.reshape(-1, *shape)[:, groups], records.reshape(shape)[groups])
+    outcome = np.repeat(np.arange(len(keys)), len(groups))
+    numbered = all(isinstance(key, int) for key in keys)
     columns = {
-        "topic": np.repeat(keys, len(groups)),
-        "label": pd.array(labels, "str").take(np.repeat(np.arange(len(labels)), len(groups))),
-        "group": pd.array(factor.levels, "str").take(np.tile(groups, len(labels))),
+        "topic": np.array(keys)[outcome] if numbered else pd.array(list(map(str, keys)), "str").take(outcome),
+        "label": pd.array(labels, "str").take(outcome),
+        "group": pd.array(factor.levels, "str").take(np.tile(groups, len(keys))),
     }
     shares = release_shares(
         columns,
@@ -58,11 +83,19 @@ def prevalence(
         adjusted=adjust_for_length(counts) if adjust_length else None,
     )
     return shares.described(
-        title=f"{labels[0] if subject else 'Topics'} by {factor.title.lower()}",
-        notes=notes,
         method=f"{SHARES_METHOD}\n\n{LENGTH_METHOD}" if adjust_length else SHARES_METHOD,
         groups=[factor.levels[code] for code in groups],
+        adjusted=adjust_length,
+        noun=narratives.noun,
     )
+
+
+def count_cells(cells: np.ndarray, n_cells: int, mentions: Presence | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Count (cells,) records and (outcomes, cells) mentions, given each record's cell or -1 to leave it out."""
+    records = np.bincount(cells + 1, minlength=n_cells + 1)[1:]
+    if isinstance(mentions, Presence):
+        return records, mentions.count(cells, n_cells).T
+    return records, np.bincount(cells[mentions] + 1, minlength=n_cells + 1)[None, 1:]
 
 
 def missing_note(study: Study, selection: Selection) -> tuple[str, ...]:
@@ -70,3 +103,21 @@ def missing_note(study: Study, selection: Selection) -> tuple[str, ...]:
     missing = int(np.count_nonzero(selection.matched) - np.count_nonzero(selection.counted))
     noun = study.part(Narratives).noun
     return (f"Left out: {study.policy.count_in_words(missing)} {noun} with no narrative.",) if missing else ()
+
+
+def _finding(shares: Released, factor: Factor, phrase: str, noun: str) -> str:
+    table, adjusted = shares.table, shares.details["adjusted"]
+    column = "adjusted_share" if adjusted else "share"
+    shown = table[(table["status"] != WITHHELD) & (table["group"] != UNKNOWN)].sort_values(column)
+    if shown.empty:
+        return f"Too few {noun} mention {phrase}, or too few don't, for a share to be shown."
+    least, most = shown.iloc[0], shown.iloc[-1]
+    if len(table) == 1:
+        return f"{most['mentions']:,} of {most['records']:,} narratives mention {phrase} ({percent(most['share'])})."
+    if len(shown) == 1 or least[column] == most[column]:
+        return f"{percent(most[column]).capitalize()} of narratives mention {phrase} for {group_in_words(factor, most['group'], noun)}."
+    return (
+        f"The share of narratives that mention {phrase} runs from {percent(least[column])} for "
+        f"{group_in_words(factor, least['group'], noun)} to {percent(most[column])} for "
+        f"{group_in_words(factor, most['group'], noun)}{', adjusted for length' * adjusted}."
+    )

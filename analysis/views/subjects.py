@@ -1,33 +1,34 @@
 """What a question is about: a topic, a concept or a list of words."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ..errors import InputError
-from ..study.labels import topic_labels
+from ..study.concepts import all_concepts, concept_name, find_concept, own_concepts
+from ..study.labels import given_labels, hidden_topics, topic_labels
 from ..study.narratives import Narratives
 from ..study.study import Study
-from ..text.spelling import written_words
-from ..topics.concepts import built_in_concepts
+from ..topics.concepts import Concept, check_entries
+from ..topics.presence import Presence
+from ..topics.words import LEADING_WORDS
 from .wording import listed
-
-MAX_WORDS = 1_000
 
 
 @dataclass(frozen=True)
 class Subject:
-    """Exactly one of a topic's number, a concept's name, or words."""
+    """Exactly one of a topic's number, a concept (by name, or one not yet saved), or words."""
 
     topic: int | None = None
-    concept: str | None = None
+    concept: str | Concept | None = None
     words: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         if sum(choice is not None for choice in (self.topic, self.concept, self.words)) != 1:
             raise InputError("Choose exactly one subject: a topic, a concept or a list of words.")
-        if self.words is not None and not (0 < len(self.words) <= MAX_WORDS and all(map(written_words, self.words))):
-            raise InputError(f"Give 1 to {MAX_WORDS:,} words or phrases, with commas between them.")
+        if self.words is not None:
+            check_entries(self.words or [""])
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +41,40 @@ class Outcome:
     phrase: str
     """The subject as it reads after "mention"."""
     definition: str
-    """What counts as a mention, as a sentence."""
+    """What counts as a mention, in a sentence or two."""
     mentioned: np.ndarray
     """(records,) bool"""
     words: tuple[str, ...]
     """The words and phrases to mark in a narrative."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Every topic and then every concept, for questions about all of them at once."""
+
+    keys: list[int | str]
+    labels: list[str]
+    words: list[list[str]]
+    presence: Presence
+    hidden: np.ndarray
+    """Marks the topics that are folded away, and the built-in concepts that no narrative mentions."""
+    own: np.ndarray
+    """Marks what people named or defined."""
+
+
+@dataclass(frozen=True, eq=False)
+class ConceptMatch:
+    """How a concept's parts fared in one model and corpus."""
+
+    mentioned: np.ndarray
+    by_words: np.ndarray
+    """The records in which its words count."""
+    written: np.ndarray
+    """The records that hold its words at all, excluded and denied ones too."""
+    topics: list[int]
+    lost_topics: int
+    uses_words: bool
+    slips: tuple[str, ...]
 
 
 def split_words(text: str) -> tuple[str, ...]:
@@ -53,10 +83,18 @@ def split_words(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(entry.strip() for entry in entries if entry.strip()))
 
 
+def subject_of(key: int | str) -> Subject:
+    """Make the subject that a table's `topic` column names."""
+    return Subject(int(key)) if str(key).isdecimal() else Subject(concept=str(key))
+
+
 def named_subjects(study: Study) -> dict[Subject, str]:
-    """Title every concept, then every topic."""
-    concepts = {Subject(concept=name): concept.title for name, concept in built_in_concepts().items()}
-    return concepts | {Subject(topic): f"{label} (topic {topic})" for topic, label in enumerate(topic_labels(study), 1)}
+    """Title every concept, then every topic, with those that are folded away last."""
+    titles = {Subject(concept=name): concept.title for name, concept in all_concepts(study).items()}
+    labels, hidden = topic_labels(study), hidden_topics(study)
+    for place in np.argsort(hidden, kind="stable").tolist():
+        titles[Subject(place + 1)] = f"{labels[place]} (topic {place + 1}{', folded away' * bool(hidden[place])})"
+    return titles
 
 
 def find_outcome(study: Study, subject: Subject) -> Outcome:
@@ -64,37 +102,113 @@ def find_outcome(study: Study, subject: Subject) -> Outcome:
     narratives = study.part(Narratives)
     if subject.topic is not None:
         place = narratives.check_topic(subject.topic)
-        label, words = topic_labels(study)[place], ", ".join(narratives.top_words[place][:10]).replace("_", " ")
-        definition = f"A mention is any passage that the model gave to topic {subject.topic}, whose words are {words}."
-        mentioned = narratives.presence.mentions([place], len(narratives.bands))
-        return Outcome(
-            subject.topic, label, f"the topic “{label}”", definition, mentioned, tuple(narratives.top_words[place])
-        )
-    if subject.words is not None:
-        quoted = [f"“{word}”" for word in subject.words]
-        phrase = listed(quoted if len(quoted) <= 3 else [*quoted[:2], f"{len(quoted) - 2} other words"], "or")
-        definition = f"A mention is {listed(quoted, 'or')} written as a whole word, in any letter case."
-        label = ", ".join(subject.words)
-        return Outcome(
-            ",".join(subject.words), label, phrase, definition, narratives.index.mentions(subject.words), subject.words
-        )
-    return _concept_outcome(study, str(subject.concept).strip().casefold())
-
-
-def _concept_outcome(study: Study, name: str) -> Outcome:
-    narratives, concepts = study.part(Narratives), built_in_concepts()
-    if name not in concepts:
-        raise InputError(f"There is no concept named {name!r}. This study has: {', '.join(concepts)}.")
-    concept = concepts[name]
-    if places := concept.find_topics(narratives.top_words):
-        labels = topic_labels(study)
-        found = listed((f"topic {place + 1} ({labels[place]})" for place in places), "or")
-        definition = f"A mention is any passage that the model gave to {found}, found by matching a list of words."
-        mentioned = narratives.presence.mentions(places, len(narratives.bands))
-    else:
+        label, words = topic_labels(study)[place], narratives.top_words[place]
         definition = (
-            f"No topic in this study is about {concept.title.lower()}, so this falls back on the words: a mention is "
-            f"any of the {len(concept.words)} on the concept's list, such as {listed(concept.words[:3], 'or')}."
+            f"A mention is any passage that the model gave to topic {subject.topic}, whose words are {in_brief(words)}."
         )
-        mentioned = narratives.index.mentions(concept.words)
-    return Outcome(name, concept.title, concept.title.lower(), definition, mentioned, concept.words)
+        mentioned = narratives.presence.mentions([place], len(narratives.bands))
+        return Outcome(subject.topic, label, f"the topic “{label}”", definition, mentioned, tuple(words))
+    if subject.words is not None:
+        definition = f"A mention is {_quoted(subject.words, 30)} written as a whole word, in any letter case."
+        mentioned = narratives.index.mentions(subject.words)
+        return Outcome(
+            ",".join(subject.words),
+            ", ".join(subject.words),
+            _quoted(subject.words, 3),
+            definition,
+            mentioned,
+            subject.words,
+        )
+    if isinstance(concept := subject.concept, Concept):
+        name = concept_name(concept.title)
+    else:
+        name, concept = find_concept(study, str(concept))
+    match = match_concept(study, concept)
+    phrase = (
+        f"“{concept.title}”" if name in own_concepts(study) or concept is subject.concept else concept.title.lower()
+    )
+    words = (*concept.words, *match.slips, *(word for place in match.topics for word in narratives.top_words[place]))
+    return Outcome(name, concept.title, phrase, _define(study, concept, match), match.mentioned, words)
+
+
+def all_outcomes(study: Study) -> Outcomes:
+    """Gather every topic and concept."""
+    narratives, concepts, own = study.part(Narratives), all_concepts(study), own_concepts(study)
+    topics, named = range(1, narratives.n_topics + 1), given_labels(study)
+    presence = _with_concepts(study, tuple(concepts.values()))
+    unused = ~presence.bits[:, narratives.n_topics :].any(axis=0) & [name not in own for name in concepts]
+    return Outcomes(
+        keys=[*topics, *concepts],
+        labels=[*topic_labels(study), *(concept.title for concept in concepts.values())],
+        words=[*narratives.top_words, *(list(concept.words or concept.topics[0]) for concept in concepts.values())],
+        presence=presence,
+        hidden=np.concatenate([hidden_topics(study), unused]),
+        own=np.array([*(topic in named for topic in topics), *(name in own for name in concepts)]),
+    )
+
+
+def in_brief(words: list[str]) -> str:
+    """Write a topic's or concept's leading words."""
+    return ", ".join(words[:LEADING_WORDS]).replace("_", " ")
+
+
+@lru_cache(maxsize=64)
+def match_concept(study: Study, concept: Concept) -> ConceptMatch:
+    """Find a concept's words and topics in a study."""
+    narratives = study.part(Narratives)
+    index, chosen = narratives.index, concept.chosen_topics(narratives.top_words)
+    slips = concept.slips(index, floor=study.policy.min_word_records)
+    hits = index.find([*concept.words, *slips])
+    counted = concept.counted(hits, index, lambda: narratives.negation)
+    by_words = index.records_of(counted)
+    written = index.records_of(hits.where(~np.isin(hits.starts, counted.starts, kind="sort"))) | by_words
+    about = concept.topics_about(narratives.top_words) if concept.find_topics else []
+    topics = sorted({*about, *(place for place in chosen if place is not None)})
+    mentioned = by_words if not about else np.zeros_like(by_words)
+    if topics:
+        mentioned = mentioned | narratives.presence.mentions(topics, len(mentioned))
+    return ConceptMatch(
+        mentioned, by_words, written, topics, chosen.count(None), bool(concept.words and not about), slips
+    )
+
+
+@lru_cache(maxsize=4)
+def _with_concepts(study: Study, concepts: tuple[Concept, ...]) -> Presence:
+    return study.part(Narratives).presence.extended([match_concept(study, concept).mentioned for concept in concepts])
+
+
+def _define(study: Study, concept: Concept, match: ConceptMatch) -> str:
+    labels, ways = topic_labels(study), []
+    if match.uses_words:
+        unless = [
+            *["it is denied"] * concept.negation,
+            *[f"its sentence has {_quoted(concept.exclusions, 3)}" for _ in concept.exclusions[:1]],
+        ]
+        slips = ", or a rare misspelling of one" * concept.misspellings
+        ways.append(f"{_quoted(concept.words, 4)}{slips}{', unless ' + ' or '.join(unless) if unless else ''}")
+    if match.topics:
+        found = listed((f"topic {place + 1} ({labels[place]})" for place in match.topics), "or")
+        ways.append(f"any passage that the model gave to {found}")
+    sentences = [f"A mention is {'; or '.join(ways)}."] if ways else []
+    if concept.find_topics and match.uses_words:
+        sentences.insert(
+            0, f"No topic in this study is about {concept.title.lower()}, so this falls back on the words."
+        )
+    elif concept.find_topics:
+        named, both = int(np.count_nonzero(match.by_words)), int(np.count_nonzero(match.by_words & match.mentioned))
+        sentences.append(f"The concept's {len(concept.words)} words found {'them' if len(match.topics) > 1 else 'it'}.")
+        if not study.policy.hides_share(both, named):
+            # To the nearest 5%, so that it can't be turned back into a count.
+            sentences.append(
+                f"About {5 * round(20 * both / named)}% of the narratives that use one of those words have a mention."
+            )
+    if match.lost_topics:
+        sentences.append(f"{match.lost_topics} of its topics came from an earlier model and have no match in this one.")
+    return " ".join(sentences)
+
+
+def _quoted(entries: tuple[str, ...], most: int) -> str:
+    quoted = [f"“{entry}”" for entry in entries]
+    return listed(
+        quoted if len(quoted) <= most else [*quoted[: most - 1], f"{len(quoted) - most + 1} other words"], "or"
+    )

@@ -5,27 +5,27 @@ import pandas as pd
 
 from ..disclosure.gate import release_public
 from ..released import RecordLevel, Released
-from ..study.labels import topic_labels
+from ..study.labels import hidden_topics, topic_labels
 from ..study.narratives import Narratives
 from ..study.study import Study
 
 
 def topic_words(study: Study) -> Released:
     """Give a row for each of each topic's top words."""
-    narratives = study.part(Narratives)
+    narratives, hidden = study.part(Narratives), hidden_topics(study)
     rows = [
-        (topic, label, rank, word)
+        (topic, label, rank, word, bool(hidden[topic - 1]))
         for topic, (label, words) in enumerate(zip(topic_labels(study), narratives.top_words, strict=True), 1)
         for rank, word in enumerate(words, 1)
     ]
-    table = pd.DataFrame(rows, columns=["topic", "label", "rank", "word"])
+    table = pd.DataFrame(rows, columns=["topic", "label", "rank", "word", "hidden"])
     return release_public(table, narratives.source()).described(title="Topics and their words")
 
 
 def topic_weights(study: Study) -> RecordLevel:
     """Give each record's id, then the share of its windows that each topic took.
 
-    A record with no narrative has nulls, and one whose words are all outside the vocabulary has zeros.
+    A record with no narrative has nulls, and one in which no window took a topic has zeros.
     """
     narratives = study.part(Narratives)
     weights = narratives.windows.astype(np.float32).toarray(order="F")

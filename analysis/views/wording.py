@@ -48,3 +48,8 @@ def group_in_words(factor: Factor, level: str, noun: str) -> str:
 
 def _other(factor: Factor, level: str, noun: str) -> str:
     return f"{noun} with {factor.title.lower()} “{level}”"
+
+
+def p_value(p: float) -> str:
+    """Write a p value as a journal would."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"

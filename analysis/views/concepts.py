@@ -1,0 +1,106 @@
+"""Help with defining a concept: what it counts, and what it might be missing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..disclosure.gate import release_counts, release_public
+from ..released import Released
+from ..stats.directions import unit
+from ..study.concepts import all_concepts, own_concepts
+from ..study.factors import Where
+from ..study.narratives import Narratives
+from ..study.study import Study
+from ..text.spelling import stop_words, written_words
+from ..topics.concepts import Concept
+from .prevalence import prevalence
+from .subjects import Subject, match_concept
+
+_SUGGESTED = 14
+_WORDS_COUNTED = 200
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """Words and topics that a concept might want. Every word is past the policy's floor."""
+
+    neighbours: tuple[str, ...]
+    spellings: tuple[str, ...]
+    topics: tuple[int, ...]
+
+
+def concept_list(study: Study) -> Released:
+    """List the study's concepts."""
+    own = own_concepts(study)
+    rows = [
+        (
+            name,
+            concept.title,
+            name not in own,
+            list(concept.words),
+            len(concept.topics),
+            list(concept.exclusions),
+            concept.negation,
+        )
+        for name, concept in all_concepts(study).items()
+    ]
+    table = pd.DataFrame(rows, columns=["concept", "title", "built_in", "words", "topics", "exclusions", "negation"])
+    return release_public(table, study.source()).described(title="Concepts")
+
+
+def concept_count(study: Study, *, concept: Concept, where: Where = ()) -> Released:
+    """Count the records that each of a concept's words is in; the finding counts the concept as a whole."""
+    narratives, match = study.part(Narratives), match_concept(study, concept)
+    selection, whole = (
+        narratives.select(where),
+        prevalence(study, by=None, subject=Subject(concept=concept), where=where),
+    )
+    words = concept.words[:_WORDS_COUNTED]
+    counts = [np.count_nonzero(narratives.index.mentions([word]) & selection.counted) for word in words]
+    released = release_counts(
+        pd.DataFrame({"word": words, "records": counts}), selection.source, study.policy, count="records"
+    )
+    dropped = int(np.count_nonzero(match.written & ~match.mentioned & selection.counted)) * match.uses_words
+    note = f"Not counted: {study.policy.count_in_words(dropped)} more in which every one of the words is denied or excluded."
+    return released.derive(
+        lambda table: table.sort_values("records", ascending=False, kind="stable", ignore_index=True)
+    ).described(
+        title=f"Narratives that use each word of “{concept.title}”",
+        finding=whole.finding,
+        notes=(*whole.notes, *[note] * bool(dropped)),
+        method=(
+            "The table counts each word wherever it is written. The sentence counts the concept, after its exclusions and "
+            "negation. A word is taken as denied when a cue such as “no”, “denied” or “did not take” stands up to five "
+            "words before it, or one such as “not found” just after, within one clause. Such rules miss some denials and "
+            "invent a few; the Corrected count page measures the error by reading a sample."
+        ),
+    )
+
+
+def suggestions(study: Study, *, concept: Concept) -> Suggestions:
+    """Find the terms nearest to a concept's words, their other spellings, and the topics about them."""
+    narratives, index = study.part(Narratives), study.part(Narratives).index
+    entries = ["_".join(written_words(entry)) for entry in concept.words]
+    near = {slip for entry in entries[:_WORDS_COUNTED] if len(entry) > 4 for slip in index.near_spellings(entry)}
+    floor = study.policy.min_word_records
+    spellings = sorted(
+        slip for slip in near - set(entries) - narratives.cleaning.masked if index.count_records(slip) >= floor
+    )
+    known = [narratives.term_numbers[entry] for entry in entries if entry in narratives.term_numbers]
+    neighbours: list[str] = []
+    if known:
+        closeness = (narratives.vectors @ unit(narratives.vectors[known].sum(axis=0))) / np.maximum(
+            np.linalg.norm(narratives.vectors, axis=1), 1e-12
+        )
+        skipped = {*entries, *spellings, *stop_words()}
+        for term in (narratives.terms[place] for place in np.argsort(-closeness)[: 40 * _SUGGESTED]):
+            # A term that the model made by expanding shorthand may never be written that way.
+            if (
+                len(neighbours) < _SUGGESTED
+                and skipped.isdisjoint([term, *term.split("_")])
+                and np.count_nonzero(index.mentions([term])) >= floor
+            ):
+                neighbours.append(term.replace("_", " "))
+    about = set(concept.topics_about(narratives.top_words)) - set(match_concept(study, concept).topics)
+    return Suggestions(tuple(neighbours), tuple(spellings[:_SUGGESTED]), tuple(place + 1 for place in sorted(about)))

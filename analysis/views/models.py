@@ -1,0 +1,111 @@
+"""Setting up and fitting the logistic models that regressions, contrasts and trends share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..disclosure.policy import Policy
+from ..errors import InputError, NoAnswerError
+from ..stats.logit import Design, collapse, fit_logit
+from ..stats.odds import LevelCounts, count_levels, odds_table
+from ..study.factors import Factor
+from ..study.narratives import Narratives, Selection
+from ..study.study import Study
+from ..topics.presence import Presence
+from .prevalence import count_cells, missing_note
+
+On = tuple[tuple[str, str | None], ...]
+"""(column, reference level) pairs; None leaves the choice of reference to the model."""
+Rows = dict[str, np.ndarray]
+"""Columns of exact estimates and counts, to be passed to `gate.release_odds`."""
+
+MAX_LEVELS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Terms, and the records to fit them on."""
+
+    terms: tuple[Factor, ...]
+    references: tuple[int | None, ...]
+    records: np.ndarray
+    notes: tuple[str, ...] = ()
+
+    def adjusted_for(self, *factors: Factor) -> "Model":
+        """Add terms that the model lacks."""
+        new = [factor for factor in factors if factor not in self.terms]
+        return replace(self, terms=(*self.terms, *new), references=(*self.references, *[None] * len(new)))
+
+
+def specify(study: Study, selection: Selection, on: On, *, exclude_unknown: bool = False) -> Model:
+    """Check the columns and reference levels against the records that are left to fit."""
+    narratives = study.part(Narratives)
+    asked = {narratives.factors.find(name): reference for name, reference in on}
+    if not asked or len(asked) < len(on):
+        raise InputError("Choose at least one column to compare by, and each column only once.")
+    if (levels := sum(len(selection.levels_of(factor)) for factor in asked)) > MAX_LEVELS:
+        raise InputError(f"These columns have {levels:,} levels and a regression takes {MAX_LEVELS}. Choose fewer.")
+
+    kept, notes = selection.counted.copy(), list(missing_note(study, selection))
+    for factor in asked if exclude_unknown else ():
+        kept &= factor.known.take(factor.codes)
+    if unknown := int(np.count_nonzero(selection.counted) - np.count_nonzero(kept)):
+        notes.append(f"Left out: {study.policy.count_in_words(unknown)} {narratives.noun} with an unknown value.")
+    records = np.flatnonzero(kept)
+
+    terms = {}
+    for factor, reference in asked.items():
+        codes, code = factor.codes.take(records), None if reference is None else factor.code(reference)
+        if not len(codes) or codes.min() == codes.max():
+            notes.append(f"{factor.title} is left out of the model, because it doesn't vary among these records.")
+        elif code is not None and not (codes == code).any():
+            raise InputError(f"None of these records has {factor.name} = {reference!r}. Choose another reference.")
+        else:
+            terms[factor] = code
+    if not terms:
+        raise NoAnswerError("None of the chosen columns varies among these records. Choose another, or widen a filter.")
+    return Model(tuple(terms), tuple(terms.values()), records, tuple(notes))
+
+
+def estimate(model: Model, mentions: Presence | np.ndarray, policy: Policy, *, shown_terms: int) -> Rows:
+    """Fit every outcome, and give a row for each level that records have of the first `shown_terms` terms."""
+    sizes = [len(term.levels) for term in model.terms]
+    patterns, places = collapse([term.codes.take(model.records) for term in model.terms], sizes)
+    if isinstance(mentions, Presence):
+        cells = np.full(len(model.terms[0].codes), -1, np.int32)
+        cells[model.records] = places
+        totals, events = count_cells(cells, len(patterns), mentions)
+    else:
+        totals, events = count_cells(places, len(patterns), mentions.take(model.records))
+    counts = [count_levels(patterns[:, term], totals, events, size) for term, size in enumerate(sizes)]
+    references = [
+        _default_reference(term, count, policy) if asked is None else asked
+        for term, asked, count in zip(model.terms, model.references, counts, strict=True)
+    ]
+    design = Design(patterns, totals, sizes, references)
+    fit, collinear = fit_logit(design, events), design.collinear()
+
+    parts = []
+    for place, term in enumerate(model.terms[:shown_terms]):
+        columns = {
+            "outcome": np.arange(len(events))[:, None],
+            "term": np.array(term.name, object),
+            "level": np.array(term.levels, object),
+            **odds_table(fit, place, counts[place]),
+            "collinear": collinear[design.columns[place]] & (design.columns[place] > 0),
+        }
+        shape, occupied = counts[place].events.shape, counts[place].records > 0
+        parts.append({name: np.broadcast_to(values, shape)[:, occupied].ravel() for name, values in columns.items()})
+    return stacked(parts)
+
+
+def stacked(parts: Sequence[Rows]) -> Rows:
+    """Put rows end to end."""
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _default_reference(factor: Factor, counts: LevelCounts, policy: Policy) -> int:
+    """Among the levels with enough events, choose the customary one, or else the largest that is known."""
+    usable = policy.supports_odds(counts.events, counts.records).mean(axis=0) >= 0.5
+    return int(np.lexsort([counts.records, usable & factor.customary, usable & factor.known, usable])[-1])

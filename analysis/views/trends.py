@@ -1,0 +1,187 @@
+"""Is a subject mentioned more than it used to be?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..disclosure.gate import release_odds
+from ..errors import InputError, MissingPartError, NoAnswerError
+from ..released import WITHHELD, Released
+from ..study.factors import Factor, Where
+from ..study.narratives import Narratives, Selection
+from ..study.study import Study
+from .contrasts import EVERY_TOPIC_METHOD, compare_everything
+from .models import Model, estimate
+from .prevalence import group_shares, missing_note
+from .subjects import Outcome, Subject, find_outcome
+from .wording import group_in_words, listed, percent
+
+MAX_LINES = 8
+_TRICKLE = 0.1
+"""A site with less than this part of its usual number of records has not really reported that year."""
+_PERIODS_METHOD = (
+    "A rise or fall compares the last third of the years with the first third, by logistic regression. It is called "
+    "clear when the 95% interval leaves out no change. A change in what is written down is not always a change in "
+    "what happens: forms, training and toxicology panels change too."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Span:
+    """The selected records over time."""
+
+    selection: Selection
+    year: Factor
+    years: np.ndarray
+    periods: Factor
+    """The first third of the years, the middle, and the last third."""
+    notes: tuple[str, ...]
+    warning: str
+
+
+def trend(
+    study: Study,
+    *,
+    subject: Subject,
+    split: str | None = None,
+    where: Where = (),
+    adjust_length: bool = True,
+    constant_sites: bool = False,
+) -> Released:
+    """Give a row for each year, and for each level of `split`."""
+    narratives, outcome = study.part(Narratives), find_outcome(study, subject)
+    span, factor = _span(study, where, constant_sites), narratives.factor(split)
+    groups, year = span.selection.levels_of(factor), span.year
+    if factor is year or len(groups) > MAX_LINES:
+        raise InputError(
+            f"Split by a column other than year, with at most {MAX_LINES} levels; a filter can narrow one."
+        )
+
+    def places(of: Factor, codes: np.ndarray) -> np.ndarray:
+        return np.searchsorted(codes, np.arange(len(of.levels))).take(of.codes)
+
+    cells = places(factor, groups) * len(span.years) + places(year, span.years)
+    crossed = Factor("cell", "", tuple(map(str, range(len(groups) * len(span.years)))), cells.astype(np.int16))
+    shares = group_shares(
+        study, span.selection, crossed, outcome.mentioned, [outcome.key], [outcome.label], adjust_length
+    )
+
+    def arrange(table: pd.DataFrame) -> pd.DataFrame:
+        named = table.drop(columns="overall").assign(
+            group=np.repeat([factor.levels[code] for code in groups], len(span.years))
+        )
+        named.insert(2, "year", np.tile([year.levels[code] for code in span.years], len(groups)))
+        return named
+
+    whole = _change(study, span, outcome, span.selection.counted, adjust_length)
+    by_group = [
+        f"For {group_in_words(factor, factor.levels[code], narratives.noun)}, it {change}."
+        for code in (groups if split else ())
+        if (change := _change(study, span, outcome, span.selection.counted & (factor.codes == code), adjust_length))
+    ]
+    return shares.derive(arrange).described(
+        title=f"Share of narratives that mention {outcome.phrase}, by year",
+        finding=f"{'Adjusted for length, the' if adjust_length else 'The'} share of narratives that mention {outcome.phrase} {whole}."
+        if whole
+        else f"Too few {narratives.noun} mention {outcome.phrase} in the first or last years to say whether that has changed.",
+        notes=(*by_group, outcome.definition, *span.notes),
+        method=f"{shares.method}\n\n{_PERIODS_METHOD}",
+        figure="trends.trend_lines",
+        warning=span.warning,
+    )
+
+
+def movers(study: Study, *, where: Where = (), adjust_length: bool = True, constant_sites: bool = False) -> Released:
+    """Compare the last years with the first for every topic and concept, largest rise first."""
+    span = _span(study, where, constant_sites)
+    model = _period_model(study, span, span.selection.counted, adjust_length)
+    if not model:
+        raise NoAnswerError("These records have no narratives in the first or the last years. Narrow the years.")
+    result = compare_everything(study, span.selection, model, 2).derive(
+        lambda table: table.sort_values("points", ascending=False, ignore_index=True)
+    )
+    clear, (first, _, last) = result.table[result.table["differs"]], span.periods.levels
+    extremes = [
+        f"“{row['label']}” {verb} most, from {percent(row['reference_share'])} of narratives to {percent(row['adjusted_share'])}"
+        for verb, rows in (("rose", clear[clear["points"] > 0].head(1)), ("fell", clear[clear["points"] < 0].tail(1)))
+        for _, row in rows.iterrows()
+    ]
+    return result.described(
+        title=f"Largest changes from {first} to {last}",
+        finding=f"From {first} to {last}, {', and '.join(extremes) or 'no topic clearly rose or fell'}{', adjusted for length' * adjust_length}.",
+        notes=span.notes,
+        method=f"{_PERIODS_METHOD}\n\n{EVERY_TOPIC_METHOD}",
+        figure="trends.mover_arrows",
+        periods=(first, last),
+        warning=span.warning,
+    )
+
+
+def _span(study: Study, where: Where, constant_sites: bool) -> _Span:
+    narratives = study.part(Narratives)
+    if not (year := narratives.factors.get("year")):
+        raise MissingPartError(
+            "This study has no year. Rebuild it, giving a column of years or dates the role of year."
+        )
+    selection = narratives.select(where)
+    years = np.array([code for code in selection.levels_of(year) if year.known[code]])
+    if len(years) < 2:
+        raise NoAnswerError("A trend needs at least two years. Widen the year filter, or add more records.")
+    notes, dated = list(missing_note(study, selection)), year.known.take(year.codes)
+    if undated := int(np.count_nonzero(selection.counted & ~dated)):
+        notes.append(f"Left out: {study.policy.count_in_words(undated)} {narratives.noun} of unknown year.")
+    selection, warning = selection.narrowed(dated), ""
+
+    if site := narratives.factors.get("site"):
+        # Whether a site reported is a fact about the whole study, so other filters play no part in it.
+        cells = site.codes.astype(np.int64) * len(year.levels) + year.codes
+        counts = np.bincount(cells, minlength=len(site.levels) * len(year.levels)).reshape(len(site.levels), -1)[
+            :, years
+        ]
+        usual = counts.sum(axis=1) / np.maximum((counts > 0).sum(axis=1), 1)
+        chosen = np.isin(np.arange(len(site.levels)), selection.levels_of(site)) & counts.any(axis=1) & site.known
+        constant = chosen & (counts >= _TRICKLE * usual[:, None]).all(axis=1)
+        if (changing := int(chosen.sum() - constant.sum())) and constant_sites:
+            if not constant.any():
+                raise NoAnswerError("No site reported in every one of these years. Narrow the years.")
+            words = f"The {constant.sum()} of {chosen.sum()} sites that reported in every year"
+            selection = selection.narrowed(constant.take(site.codes), words)
+        elif changing:
+            names = [site.levels[code] for code in np.flatnonzero(chosen & ~constant)]
+            warning = (
+                f"{changing} of {chosen.sum()} sites did not report in every year{f' ({listed(names)})' if changing <= 4 else ''}, "
+                "so a change may reflect which sites report. Compare with constant sites only."
+            )
+    if not selection.counted.any():
+        raise NoAnswerError("No records with a narrative and a known year are left. Remove or widen a filter.")
+
+    third = max(1, len(years) // 3)
+    period_of = np.ones(len(year.levels), np.int16)
+    period_of[years[:third]], period_of[years[-third:]] = 0, 2
+    first, last = (
+        "–".join(dict.fromkeys(year.levels[code] for code in ends[[0, -1]])) for ends in (years[:third], years[-third:])
+    )
+    periods = Factor("period", "", (first, "the years between", last), period_of.take(year.codes))
+    return _Span(selection, year, years, periods, tuple(notes), warning)
+
+
+def _period_model(study: Study, span: _Span, counted: np.ndarray, adjust_length: bool) -> Model | None:
+    records = np.flatnonzero(counted & (span.periods.codes != 1))
+    if not len(records) or not np.ptp(span.periods.codes.take(records)):
+        return None
+    model = Model((span.periods,), (0,), records)
+    return model.adjusted_for(study.part(Narratives).length) if adjust_length else model
+
+
+def _change(study: Study, span: _Span, outcome: Outcome, counted: np.ndarray, adjust_length: bool) -> str:
+    """Say how the share moved between the two periods, or nothing if that can't be shown."""
+    if not (model := _period_model(study, span, counted, adjust_length)):
+        return ""
+    rows = estimate(model, outcome.mentioned, study.policy, shown_terms=1)
+    first, last = release_odds(rows, span.selection.source, study.policy, within="term").table.to_dict("records")
+    if last["status"] == WITHHELD:
+        return ""
+    start, end = (f"{percent(row['adjusted_share'])} in {row['level']}" for row in (first, last))
+    verb = "rose" if last["low"] > 1 else "fell" if last["high"] < 1 else ""
+    return f"{verb} from {start} to {end}" if verb else f"was {start} and {end}, which is no clear change"
