@@ -1,0 +1,47 @@
+import errno
+import os
+import stat
+
+import pytest
+
+from analysis.errors import StudyError
+from analysis.study import shelf
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("UNDERTOLD_HOME", str(tmp_path))
+    return tmp_path
+
+
+def test_an_upload_is_private_and_goes_when_it_is_dropped(home):
+    upload = shelf.Upload("../deaths: 2019.csv", b"id\n1\n")
+    path = upload.path
+    assert path.parent.parent == home / "uploads"
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    del upload
+    assert not path.exists()
+
+
+def test_a_new_study_never_takes_another_ones_folder():
+    names = [shelf.begin_study(title, {}, {}).name for title in ("Deaths, 2019", "deaths 2019", "Demo", "../")]
+    assert names == ["deaths-2019", "deaths-2019-2", "demo-2", "study"]
+
+
+def test_a_build_that_never_finished_leaves_no_copy_of_the_upload():
+    upload = shelf.Upload("deaths.csv", b"id\n1\n")
+    folder = shelf.begin_study("Deaths", {"file": str(upload.path)}, {})
+    assert [path.read_bytes() for path in folder.glob("uploads/*/deaths.csv")] == [b"id\n1\n"]
+    shelf.end_study(folder)
+    assert not folder.exists()
+
+
+def test_a_full_disk_is_explained_and_leaves_nothing_behind(home, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    upload = shelf.Upload("deaths.csv", b"id\n1\n")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(StudyError, match="No space left"):
+        shelf.begin_study("Deaths", {"file": str(upload.path)}, {})
+    assert list((home / "studies").iterdir()) == []
