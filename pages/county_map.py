@@ -18,6 +18,13 @@ PROFILE = {
     "reason": "Why",
 }
 
+
+def bring_into_view() -> None:
+    """Whoever picks a measure expects to see it on the map."""
+    if st.session_state["map"] == "index":
+        st.session_state["map"] = "measure"
+
+
 st.title("Where is segregation highest?")
 sentence = st.container()
 
@@ -31,7 +38,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     first, second = st.container(), st.container()
     state = choose.one_of("State", state_names(), key="state", index=None, placeholder="All", width=150)
 with second:
-    measure = choose.one_of("Outcome or control", options, key="measure", filter_mode="contains")
+    measure = choose.one_of(
+        "Outcome or control", options, key="measure", filter_mode="contains", on_change=bring_into_view
+    )
 with first:
     index = places.index(measure)
 
@@ -59,15 +68,16 @@ with st.container(horizontal=True, vertical_alignment="center"):
         filter_mode="contains",
         width=300,
     )
-    st.caption(
-        "Or click one for its profile. Drag to pan; Ctrl and the wheel zoom. The sidebar filters narratives only."
-    )
+    st.caption("Or click one for its profile. Drag to pan; Ctrl and the wheel zoom.")
 if fips:
     profile = session.ask(maps.county_profile, fips=fips)
-    st.subheader(show.inert(profile.title))
-    show.finding(profile)
+    with st.container(key="profile"):
+        st.subheader(show.inert(profile.title))
+        show.finding(profile)
     show.table(profile, columns=PROFILE)
     show.notes(*filter(None, [profile.source.synthetic]))
 
+if filters.where() and not on_narratives:
+    st.caption("The sidebar's filters apply to narratives, so they don't change this map.")
 show.details(result, key="county_map")
 show.content_notice()

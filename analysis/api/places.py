@@ -46,8 +46,8 @@ def lasso(table: StudyLike | pd.DataFrame, **model: Any) -> Released:
     """Estimate an exposure's association with an outcome: unadjusted, by double lasso and with all controls.
 
     `table` is a file, a data frame or a study. The options are the command's: `outcome`, `exposure`, `controls`,
-    `keep`, `fixed_effects`, `weights`, `cluster`, `also_select_on`, `penalty`, `raw_exposure`, `population` and
-    `states`. A study fills in what is left out as its pages do, and "none" switches an option off.
+    `without`, `keep`, `fixed_effects`, `weights`, `cluster`, `also_select_on`, `penalty`, `raw_exposure`, `population`
+    and `states`. A study fills in what is left out as its pages do, and "none" switches an option off.
     """
     return describe_models(_fit(table, **model))
 
@@ -136,6 +136,7 @@ def _fit(
     outcome: str | None = None,
     exposure: str | None = None,
     controls: Names | None = None,
+    without: Names = (),
     keep: Names = (),
     also_select_on: Names | None = None,
     fixed_effects: str | None = None,
@@ -154,6 +155,7 @@ def _fit(
             outcome=outcome,
             exposure=exposure,
             controls=None if controls is None else _names(controls),
+            without=_names(without),
             keep=_names(keep),
             also_select_on=None if also_select_on is None else _names(also_select_on),
             weighted=_switch("weights", weights, "population") is not False,
@@ -170,7 +172,7 @@ def _fit(
     asked = Specification(
         outcome=outcome,
         exposure=exposure,
-        controls=_names(controls or ()),
+        controls=tuple(name for name in _names(controls or ()) if name not in _names(without)),
         keep=_names(keep),
         also_select_on=_names(also_select_on or ()),
         fixed_effects=fixed_effects,

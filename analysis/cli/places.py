@@ -27,6 +27,7 @@ class Model:
         outcome: The outcome's column. A study has a default for this and for every other option.
         exposure: The exposure's column, or an index of the 2010 Census such as relative_diversity.
         controls: The candidates that the lassos choose among: A,B,... Quote a name that has a comma.
+        without: Controls to leave out of a study's usual ones: A,B,...
         keep: Controls that are always in the model: A,B,...
         fixed_effects: A column of groups, such as states, that each get their own intercept.
         weights: A column of weights, such as population. In a study: population or none.
@@ -41,7 +42,8 @@ class Model:
     outcome: str | None = None
     exposure: str | None = None
     controls: str | None = None
-    keep: str = ""
+    without: str | None = None
+    keep: str | None = None
     fixed_effects: str | None = None
     weights: str | None = None
     cluster: str | None = None
@@ -53,16 +55,11 @@ class Model:
 
     def keywords(self) -> dict[str, Any]:
         """Give the same options as the API takes them."""
-        given = asdict(self)
-        for name in ("controls", "keep"):
-            if given[name] is not None:
-                given[name] = [
-                    cell.strip()
-                    for row in csv.reader([given[name]], skipinitialspace=True)
-                    for cell in row
-                    if cell.strip()
-                ]
-        return {"states": given.pop("state") or ()} | given
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        for name in given.keys() & {"controls", "without", "keep"}:
+            cells = next(csv.reader([" ".join(given[name].splitlines())], skipinitialspace=True), [])
+            given[name] = [cell.strip() for cell in cells if cell.strip()]
+        return {"states": given.pop("state", ())} | given
 
 
 _USUAL = Model()

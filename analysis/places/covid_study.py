@@ -9,6 +9,7 @@ from urllib.request import urlopen
 from ..errors import DownloadError
 from .county_table import CountyTable
 from .measures import Measure, Measured
+from .names import upper_first
 
 TITLE = "COVID-19 study (Torrats-Espinosa 2021)"
 FILE_NAME = "merged-for-analysis.dta"
@@ -77,12 +78,12 @@ def _measures() -> list[Measure]:
         log = f"{letter}_r_log_usaf"
         measures.append(Measure(f"{letter}_r_usaf", rate, "rate", counts=counts, populations=(WEIGHTS,), log=log))
         measures.append(Measure(counts[0], label, "count", counts=counts, populations=(WEIGHTS,)))
-    for pair, who in (("all", "All groups"), ("bw", "Black-White"), ("hw", "Hispanic-White")):
+    for pair, who in (("all", ""), ("bw", "Black-White "), ("hw", "Hispanic-White ")):
         for index, label in (("reldiv", "relative diversity"), ("theil", "Theil's H")):
-            measures.append(Measure(f"seg_{index}_{pair}", f"{who} {label} (the study's)", "index"))
+            measures.append(Measure(f"seg_{index}_{pair}", upper_first(f"{who}{label} (paper)"), "index"))
         if pair != "all":
             gap = f"d_log_r_{pair}_cov"
-            measures.append(Measure(gap, f"{who} gap in COVID-19 deaths", "gap", log=gap, index=f"seg_reldiv_{pair}"))
+            measures.append(Measure(gap, f"{who}gap in COVID-19 deaths", "gap", log=gap, index=f"seg_reldiv_{pair}"))
     return [*measures, Measure(WEIGHTS, "Population", "population")]
 
 

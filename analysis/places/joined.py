@@ -15,7 +15,7 @@ from .county_table import tidy_counties
 from .geography import counties, states_of
 from .marks import SMALL
 from .measures import RESIDENTS, Kind, Measure, Measured, find_measures
-from .names import named, plural, some
+from .names import named, plural, some, upper_first
 from .segregation import INDICES, Tracts, measure_segregation
 
 CENSUS = "2010 Census"
@@ -141,7 +141,7 @@ def _in_study(
             group, label = label.split(": ", 1)
         if not kinds.stem(label):
             label = f"{file.title} {label.lower()}"
-        label = label[0].upper() + label[1:]
+        label = upper_first(label)
     if label in taken:
         label = f"{label} ({file.title}, {measure.name})"
     taken.add(label)

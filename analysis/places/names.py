@@ -44,3 +44,14 @@ def plural(count: int, noun: str) -> str:
 def some(names: Sequence[str], *, most: int = 5) -> str:
     """List the first few, and say how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def upper_first(label: str) -> str:
+    """Start a label with a capital, leaving the rest as it is."""
+    return label[:1].upper() + label[1:]
+
+
+def lower_first(label: str) -> str:
+    """Make a label fit inside a sentence, sparing names and acronyms."""
+    proper = re.match(r"Black|White|Hispanic|Asian|Theil|[A-Z]{2}", label)
+    return label if proper else label[:1].lower() + label[1:]

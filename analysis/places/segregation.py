@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from .names import upper_first
+
 GROUPS = ("white", "black", "asian", "hispanic", "other")
 """Hispanic residents of any race are one group; the rest are non-Hispanic. `asian` includes Pacific Islanders."""
 COMPARED = ("black", "hispanic", "asian")
 """The groups that are each set against White residents."""
 
 EVENNESS = {"relative_diversity": "relative diversity", "theil_h": "Theil's H", "dissimilarity": "dissimilarity"}
-INDICES = {name: label[0].upper() + label[1:] for name, label in EVENNESS.items()}
+INDICES = {name: upper_first(label) for name, label in EVENNESS.items()}
 for _group in COMPARED:
     INDICES |= {f"{_group}_white_{name}": f"{_group.title()}-White {label}" for name, label in EVENNESS.items()}
     INDICES[f"{_group}_isolation"] = f"{_group.title()} isolation"

@@ -7,7 +7,7 @@ const STYLE = `
   .ut-map { position: relative; width: 100%; user-select: none; }
   .ut-map canvas { display: block; width: 100%; }
   .ut-map canvas + canvas { position: absolute; inset: 0; }
-  .ut-map-tools { position: absolute; left: 0; display: flex; flex-direction: column; gap: 2px; }
+  .ut-map-tools { position: absolute; display: flex; flex-direction: column; gap: 2px; }
   .ut-map-tools .ut-button { width: 26px; min-height: 26px; margin: 0; padding: 0; background: var(--st-background-color); }
   .ut-map-tip { position: absolute; z-index: 3; max-width: 300px; padding: 5px 9px; pointer-events: none; white-space: pre-line;
     font-size: 13px; line-height: 1.35; border: 1px solid #8888; border-radius: 4px; background: var(--st-background-color); }
@@ -313,6 +313,9 @@ class CountyMap {
   }
 
   async update(data, choose) {
+    if (this.data && data.chosen && data.chosen !== this.data.chosen) {
+      setTimeout(() => document.querySelector(".st-key-profile")?.scrollIntoView({ behavior: "smooth", block: "nearest" }), 200)
+    }
     Object.assign(this, { data, choose })
     this.frame.dataset.figure = data.key
     this.base.ariaLabel = data.alt
@@ -356,7 +359,7 @@ class CountyMap {
       this.stale = false
       this.scene = sceneOf(this.paint, this.shapes, theme, layOut(width), this.view)
       drawScene(this.base, this.scene, devicePixelRatio)
-      this.tools.style.top = `${this.scene.layout.map[3] - 86}px`
+      this.tools.style.cssText = `left: ${this.scene.layout.map[2] - 28}px; top: ${this.scene.layout.map[3] - 86}px`
       Object.assign(this.frame.dataset, { zoom: this.view.zoom.toFixed(2), paints: Number(this.frame.dataset.paints ?? 0) + 1 })
     }
     this.point()
@@ -390,7 +393,8 @@ class CountyMap {
     const { paint, scene, shapes: { counties } } = this, at = event ? this.countyAt(event) : -1
     const chosen = counties.findIndex(county => county.fips === this.data.chosen)
     const lit = [[chosen, scene.theme.accent], [at, scene.theme.ink]].filter(([row]) => row >= 0)
-    const map = lit.map(([row, stroke]) => ({ shape: counties[row], stroke, width: 2 }))
+    const halo = { stroke: scene.theme.paper, width: 4.5 }
+    const map = lit.flatMap(([row, stroke]) => [{ shape: counties[row], ...halo }, { shape: counties[row], stroke, width: 2 }])
     const page = lit.flatMap(([row, stroke]) =>
       scene.dots.filter(dot => dot.at === row).map(dot => ({ circle: { ...dot, r: dot.r + 2 }, stroke, width: 2 })))
     drawScene(this.top, { ...scene, map, page }, devicePixelRatio)
@@ -405,6 +409,14 @@ class CountyMap {
     const flips = event.offsetX > scene.layout.width - 320
     this.tip.style.cssText = `top: ${event.offsetY + 14}px; ${flips ? `right: ${scene.layout.width - event.offsetX + 12}px` : `left: ${event.offsetX + 12}px`}`
   }
+}
+
+// The charts' script relays the download buttons' clicks too, but a page with only a map never loads it.
+if (!window.undertoldSaves) {
+  window.undertoldSaves = true
+  document.addEventListener("click", ({ target: { dataset: { saves, format } = {} } }) => {
+    if (saves) document.querySelector(`[data-figure="${saves}"]`)?.dispatchEvent(new CustomEvent("save-image", { detail: { format } }))
+  })
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {

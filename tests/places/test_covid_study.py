@@ -1,48 +1,36 @@
-import hashlib
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import json
 
 import pytest
 
-from analysis.errors import DownloadError
-from analysis.places import covid_study
-
-
-@pytest.fixture
-def mock():
-    """A loopback server that answers every request with `server.content`, or hangs up when that is None."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.requests += 1
-            if server.content is not None:
-                self.send_response(200)
-                self.end_headers()
-                self.wfile.write(server.content)
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.content, server.address = 0, None, f"http://127.0.0.1:{server.server_port}/file.dta"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-def test_the_pinned_file_is_fetched_once(mock, tmp_path, monkeypatch):
-    mock.content = b"the file"
-    monkeypatch.setattr(covid_study, "SHA256", hashlib.sha256(mock.content).hexdigest())
-    for _ in range(2):
-        assert covid_study.download(tmp_path / "a" / "file.dta", address=mock.address).read_bytes() == b"the file"
-    assert mock.requests == 1
+from analysis.places.covid_study import FILE_NAME
 
 
 @pytest.mark.parametrize(("content", "cause"), [(b"<html>Sign in</html>", "not the study's file"), (None, "offline")])
-def test_anything_else_is_not_kept(mock, tmp_path, content, cause):
+def test_a_failed_download_says_so_and_leaves_nothing(cli, mock, tmp_path, content, cause):
     mock.content = content
-    with pytest.raises(DownloadError, match=f"{cause}.*add it as a county table"):
-        covid_study.download(tmp_path / "file.dta", address=mock.address)
+    result = cli("covid-study", tmp_path / "study")
+    assert (result.returncode, mock.requests) == (2, 1)
+    assert cause in result.stderr
+    assert "--file" in result.stderr
     assert not list(tmp_path.iterdir())
 
 
-def test_the_pin_is_the_published_files(mock, tmp_path, public_data):
-    mock.content = (public_data / "as-saved" / covid_study.FILE_NAME).read_bytes()
-    assert covid_study.download(tmp_path / "file.dta", address=mock.address).stat().st_size == covid_study.SIZE
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_the_study_opens_ready_configured(cli, mock, tmp_path, public_data, expected, by_hand):
+    file = public_data / "as-saved" / FILE_NAME
+    mock.content = file.read_bytes()
+    assert cli("covid-study", tmp_path / "study", *["--file", file] * by_hand).returncode == 0
+    assert mock.requests == (not by_hand)
+    models = {row["model"]: row for row in json.loads(cli("lasso", tmp_path / "study", "--format", "json").stdout)}
+    assert [models["unadjusted"][name] for name in ("estimate", "se")] == pytest.approx([0.3597, 0.0477], abs=5e-5)
+    assert set(models["double_lasso"]["controls"]) == set(expected["hdm_union_of_four_then_wls"]["controls"])
+    assert "“% white”" in cli("sensitivity", tmp_path / "study").stderr
+
+    given = ["--controls", ",".join(expected["paper18"]["controls"]), "--penalty", "none", "--format", "json"]
+    gap = json.loads(cli("lasso", tmp_path / "study", "--outcome", "d_log_r_bw_cov", *given).stdout)[2]
+    reference = expected["gaps"]["black_white"]["paper18"]
+    assert [gap["estimate"], gap["se"]] == pytest.approx([reference["coef"], reference["se"]])
+
+
+def test_another_file_is_not_taken_for_it(cli, small_counts, tmp_path):
+    assert "not the study's file" in cli("covid-study", tmp_path / "study", "--file", small_counts).stderr

@@ -11,6 +11,8 @@ from ..style import GRID, INK, MUTED, ORANGE, RULE, TEAL, framed, plain
 
 _ROW = 21
 _STILL = {"fixedrange": True}
+_BESIDE = {"type": "scatter", "x": [], "y": [], "yaxis": "y2"}
+"""Plotly draws the right-hand labels only if some trace uses their axis."""
 
 
 def coefficients(released: Released) -> go.Figure:
@@ -41,7 +43,7 @@ def coefficients(released: Released) -> go.Figure:
             _intervals("x", estimate[part], low[part], high[part], rows[part], colour) | {"hoverinfo": "skip"}
             for part, colour in ((~own, MUTED), (own, TEAL))
         ]
-        + [{"type": "scatter", "x": [], "y": [], "yaxis": "y2"}],
+        + [_BESIDE],
         height=46 * len(table) + 70,
         margin={"b": 56},
         meta={"minWidth": 560},
@@ -139,24 +141,26 @@ def curve(released: Released) -> go.Figure:
 def differences(released: Released) -> go.Figure:
     """Draw how the dropped counties differ from the kept ones, largest differences first."""
     table = released.table.dropna(subset="difference").sort_values("difference", key=np.abs, ascending=False)[:20]
+    rows = {"range": [len(table) - 0.5, -0.5], "showgrid": False, "tickvals": list(range(len(table))), **_STILL}
+    means = [f" {_mean(row.dropped)} {_muted(f'against {_mean(row.kept)}')}" for row in table.itertuples()]
     bars = {
         "type": "bar",
         "orientation": "h",
         "x": table["difference"].tolist(),
-        "y": [f"{plain(name, limit=48)} " for name in table["measure"]],
+        "y": rows["tickvals"],
         "marker": {"color": TEAL},
-        "hovertext": [
-            f"Mean {row.dropped:,.4g} where dropped, {row.kept:,.4g} where kept" for row in table.itertuples()
-        ],
-        "hoverinfo": "text",
+        "hoverinfo": "skip",
     }
     return framed(
         released,
-        [bars],
+        [bars, _BESIDE],
         height=26 * len(table) + 90,
         margin={"b": 56},
+        meta={"minWidth": 620},
+        showlegend=False,
         xaxis=axis_title("Dropped less kept, in standard deviations") | {"automargin": False},
-        yaxis={"autorange": "reversed", "type": "category", **_STILL},
+        yaxis=rows | {"ticktext": [f"{plain(name, limit=48)} " for name in table["measure"]]},
+        yaxis2=rows | {"overlaying": "y", "side": "right", "ticktext": means, "tickfont": {"size": 13}},
         shapes=[_upright(0, RULE)],
     )
 
@@ -201,6 +205,10 @@ def _dots(x: Any, y: Any, colour: str, size: int) -> dict[str, Any]:
 def _upright(x: float, colour: str, *, dash: str = "solid") -> dict[str, Any]:
     line = {"color": colour, "width": 1.5, "dash": dash}
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line, "layer": "below"}
+
+
+def _mean(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def _muted(text: str) -> str:

@@ -11,7 +11,6 @@ from ..style import INK, MUTED, ORANGE, RULE, TEAL, framed, plain
 from .models import axis_title
 
 _HEIGHT = 400
-_LABELLED = 6
 _LINES = {"zero": "Estimate is zero", "halved": "Estimate is halved", "not_significant": "No longer significant"}
 
 
@@ -19,30 +18,34 @@ def bias_contours(released: Released) -> go.Figure:
     """Draw the adjusted estimate over a confounder's two strengths, with the benchmark's multiples and the controls."""
     details, table = released.details, released.table.dropna(subset="adjusted_estimate")
     x, y, z, level = (details[name] for name in ("x", "y", "z", "level"))
-    column = "adjusted_t" if details["line"] == "not_significant" else "adjusted_estimate"
+    values, form, name = table["adjusted_estimate"], "{:.2g}", "Adjusted estimate"
+    if details["line"] == "not_significant":
+        values, name = table["adjusted_t"], "Adjusted t"
+    elif details["as_percent"]:
+        values, z, level = (100 * np.expm1(logs) for logs in (values, z, level))
+        form, name = "{:+.1f}%", "Adjusted estimate (%)"
     surface = {"type": "contour", "x": x.tolist(), "y": y.tolist(), "z": z.round(6).tolist(), "showscale": False}
     surface |= {"hoverinfo": "skip"}
     small = {"size": 11, "color": MUTED}
     others = {name: at for name, at in details["others"].items() if at[0] <= x[-1] and at[1] <= y[-1]}
     marks = [
-        (
-            f"{row.multiple:g}× {details['benchmark']} ({getattr(row, column):.2g})",
-            row.r2_exposure,
-            row.r2_outcome,
-            TEAL,
-        )
-        for row in table.itertuples()
+        (f"{row.multiple:g}× {details['benchmark']}: {form.format(value)}", row.r2_exposure, row.r2_outcome, TEAL)
+        for row, value in zip(table.itertuples(), values, strict=True)
     ]
-    marks += [(name, *at, MUTED) for name, at in list(others.items())[:_LABELLED]]
-    beyond = "<" if table["estimate"].iat[0] > 0 else ">"
+    marks += [(label, *at, MUTED) for label, at in others.items()]
+    # Plotly shades the side that breaks the constraint.
+    short_of = ">" if table["estimate"].iat[0] > 0 else "<"
     return framed(
         released,
         [
             surface
             | {"contours": {"coloring": "none", "showlabels": True, "labelfont": small}, "ncontours": 10}
-            | {"line": {"color": RULE, "width": 0.8}, "name": "Adjusted t" if "_t" in column else "Adjusted estimate"},
+            | {"line": {"color": RULE, "width": 0.8}, "name": name},
             surface
-            | {"contours": {"type": "constraint", "operation": beyond, "value": level}, "name": _LINES[details["line"]]}
+            | {
+                "contours": {"type": "constraint", "operation": short_of, "value": level},
+                "name": _LINES[details["line"]],
+            }
             | {"line": {"color": ORANGE, "width": 2.2}, "fillcolor": "rgba(200,100,30,0.09)", "showlegend": True},
             _points("Other controls", list(others), *np.reshape(list(others.values()), (-1, 2)).T, MUTED, "circle", 7),
             _points(
@@ -85,7 +88,7 @@ def impact_curve(released: Released) -> go.Figure:
     ):
         part = table[table["in_model"] == inside]
         traces.append(_points(name, part["control"], part["r_exposure"], part["r_outcome"], colour, symbol, 8))
-    strongest = table.sort_values("impact", key=np.abs, ascending=False)[: 2 * _LABELLED]
+    strongest = table.sort_values("impact", key=np.abs, ascending=False)
     marks = [(row.control, row.r_exposure, row.r_outcome, INK) for row in strongest.itertuples()]
     cross = {"zeroline": True, "zerolinecolor": RULE}
     return framed(
@@ -122,14 +125,15 @@ def _labels(
     marks: Sequence[tuple[str, float, float, str]], xs: tuple[float, float], ys: tuple[float, float]
 ) -> list[dict]:
     """Label the marks in order, each on whichever side of its dot is free; one with no room keeps only its hover."""
+    dots = [((x - xs[0]) / (xs[1] - xs[0]), (y - ys[0]) / (ys[1] - ys[0])) for _, x, y, _ in marks]
     placed: list[tuple[float, float, float]] = []
     labels = []
-    for text, x, y, colour in marks:
-        across, up = (x - xs[0]) / (xs[1] - xs[0]), (y - ys[0]) / (ys[1] - ys[0])
-        width = 0.008 * min(len(text), 44) + 0.012
+    for (text, x, y, colour), (across, up) in zip(marks, dots, strict=True):
+        width = 0.0072 * min(len(text), 44) + 0.012
         for anchor, start in (("left", across), ("right", across - width)):
             clear = all(abs(up - row) > 0.05 or start > end or start + width < begin for begin, end, row in placed)
-            if clear and start >= 0 and start + width <= 1:
+            covers = any(abs(up - row) < 0.028 and start < at < start + width for at, row in dots if at != across)
+            if clear and (colour == TEAL or not covers) and start >= 0 and start + width <= 1:
                 placed.append((start, start + width, up))
                 labels.append(
                     {"x": x, "y": y, "text": plain(text, limit=44), "showarrow": False, "xanchor": anchor}

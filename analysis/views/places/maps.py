@@ -12,7 +12,7 @@ from ...places import marks
 from ...places.geography import counties, find_counties, state_names
 from ...places.joined import Places
 from ...places.measures import RESIDENTS, Measure
-from ...places.names import plural
+from ...places.names import lower_first, plural
 from ...places.question import among_states, default_exposure, outcomes
 from ...released import SHOWN, UNRELIABLE, WITHHELD, Released, Source
 from ...study.factors import Factor, Where
@@ -22,8 +22,8 @@ from ...study.study import Study
 from ..prevalence import SHARES_METHOD
 from ..subjects import Subject, find_outcome
 from .fitted import source_of
-from .models import lower_first, number
 from .tables import INDEX_METHOD
+from .wording import number
 
 Shows = Literal["index", "measure", "both"]
 ZERO, NO_DATA = "zero", "no data"
@@ -237,6 +237,7 @@ def _finding(
         return f"No county{place} has a value of “{measure.label}” that can be shown."
     write = "{:.1%}".format if measure.name == "share" else number
     sentence = f"“{measure.label}” has a median of {write(values.median())} over {plural(len(values), 'county')}{place}"
+    sentence += " that can be shown" * bool(shows != "index" and (table["status"] == WITHHELD).any())
     # The extremes of small counties are mostly noise.
     large = table[table["residents"] >= 100_000]
     large = large if shows == "index" else large[large["status"] == SHOWN]

@@ -1,6 +1,6 @@
 """How strongly is segregation associated with an outcome, and how much does that depend on the model?"""
 
-import re
+import shlex
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,14 +11,16 @@ import pandas as pd
 from ...disclosure.gate import release_counts, release_public
 from ...errors import NoAnswerError
 from ...places.double_selection import Estimate, estimate, select
+from ...places.marks import SUPPRESSED
 from ...places.measures import RESIDENTS, Measure
-from ...places.names import plural
+from ...places.names import lower_first, plural
 from ...places.question import Question, pose, sibling_indices
 from ...places.sample import compare_dropped, draw_sample
 from ...released import Released
 from ...study.places import load_places
 from ...study.study import Study
-from .fitted import Fitted, fit_study
+from .fitted import Fitted, fit_study, source_of
+from .wording import change, number
 
 PENALTIES = {"plugin": "Plug-in", "cv": "Cross-validated", "none": "All controls"}
 INTERSECTION = "Intersection (not valid)"
@@ -31,7 +33,8 @@ _HOW_PICKED = {
 
 def double_lasso(study: Study, *, question: Question) -> Released:
     """Give a row a model: unadjusted, fixed effects, double lasso and all controls."""
-    return describe_models(fit_study(study, question))
+    models = describe_models(fit_study(study, question))
+    return models.described(method=f"{models.method}\n\nThe same from a terminal: {_command(question)}")
 
 
 def describe_models(fitted: Fitted) -> Released:
@@ -106,7 +109,7 @@ def specification_curve(study: Study, *, question: Question) -> Released:
                     rows.append(choices | _row(model) | {"n_controls": len(model.controls), "chosen": own})
     table = _with_percent(pd.DataFrame(rows).sort_values("estimate", ignore_index=True), fitted.posed.outcome)
     valid = table[table["selection"] != INTERSECTION]
-    least, most = (_amount(value, fitted.posed.outcome) for value in valid["estimate"].iloc[[0, -1]])
+    least, most = (change(value, fitted.posed.outcome) for value in valid["estimate"].iloc[[0, -1]])
     clear = int((valid["low"] * valid["high"] > 0).sum())
     return release_public(table, fitted.source).described(
         title="The estimate under other reasonable choices",
@@ -136,20 +139,25 @@ def kept_and_dropped(study: Study, *, question: Question) -> Released:
     # The mean of a few counties' counts is close to the counts themselves.
     guarded = [bool(fitted.measures[name].counts) for name in table.index]
     table["basis"] = np.where(guarded, table[["n_kept", "n_dropped"]].min(axis=1), np.nan)
+    source = source_of(study, [fitted.measures[name] for name in (*names, posed.outcome.name)])
+    source = replace(source, selection=fitted.source.selection)
     released = release_counts(
         table.reset_index(drop=True),
-        fitted.source,
+        source,
         study.policy,
         count="basis",
         derived=["kept", "dropped", "difference"],
     )
+    marks = study.part(load_places).marks[posed.outcome.name].to_numpy()
+    suppressed = int((marks[posed.among & ~kept] >= SUPPRESSED).sum())
+    selects = f"The source suppressed {suppressed:,} of them for low counts, so the model selects on its outcome."
     residents = posed.table[RESIDENTS]
     share = residents[posed.among & ~kept].sum() / max(residents[posed.among].sum(), 1)
     return released.derive(lambda rows: rows.drop(columns="basis")).described(
         title="Counties in the model and counties left out",
         finding=f"The model has {plural(int(kept.sum()), 'county')} and leaves out {dropped:,}, where {share:.1%} of "
-        "residents live. It describes counties like the ones that it has.",
-        notes=("Counts are suppressed because they are low, so leaving those counties out selects on the outcome.",),
+        "residents live.",
+        notes=(selects,) * bool(suppressed),
         method="A difference is the dropped counties' mean less the kept ones', in pooled standard deviations.",
         figure="places.models.differences",
     )
@@ -172,12 +180,6 @@ def model_method(fitted: Fitted) -> str:
     )
 
 
-def lower_first(label: str) -> str:
-    """Make a label fit inside a sentence, sparing names and acronyms."""
-    proper = re.match(r"Black|White|Hispanic|Asian|Theil|[A-Z]{2}", label)
-    return label if proper else label[0].lower() + label[1:]
-
-
 def _row(model: Estimate) -> dict[str, Any]:
     return {name: getattr(model, name) for name in ("estimate", "se", "low", "high", "p", "n")}
 
@@ -187,10 +189,6 @@ def _with_percent(table: pd.DataFrame, outcome: Measure) -> pd.DataFrame:
         return table
     names = {"percent": "estimate", "percent_low": "low", "percent_high": "high"}
     return table.assign(**{name: 100 * np.expm1(table[column]) for name, column in names.items()})
-
-
-def _amount(value: float, outcome: Measure) -> str:
-    return (f"{np.expm1(value):+.1%}" if outcome.log else f"{value:+,.3g}").replace("-", "−", int(value < 0))
 
 
 def _axis(fitted: Fitted) -> str:
@@ -209,20 +207,33 @@ def _effect_in_words(fitted: Fitted) -> str:
     events, per, adjusted = lower_first(outcome.label).partition(" per 100,000")
     subject = f"the {'age-adjusted ' * ('age' in adjusted)}rate of {events}" if per else f"“{outcome.label}”"
     subject = f"the {outcome.label}, as a ratio of rates," if outcome.kind == "gap" else subject
-    size = _amount(model.estimate, outcome)[1:]
+    size = change(model.estimate, outcome)[1:]
     sentence = f"In {'counties' if fitted.measures else 'rows'} {step} {more}, {subject} was {size} "
     sentence += f"{'higher' if model.estimate >= 0 else 'lower'} "
-    sentence += f"(95% interval {_amount(model.low, outcome)} to {_amount(model.high, outcome)})"
+    sentence += f"(95% interval {change(model.low, outcome)} to {change(model.high, outcome)})"
     sentence += f", adjusting for {held}" if (held := fitted.adjusted_for()) else ", with no adjustment"
     if model.low <= 0 <= model.high:
         return f"{sentence}, which is consistent with no difference."
     if outcome.log and outcome.kind == "rate":
-        change = fitted.average() * np.expm1(model.estimate)
-        sentence += f": about {number(float(f'{abs(change):.2g}'))} {'more' if change > 0 else 'fewer'}{per}"
+        deaths = fitted.average() * np.expm1(model.estimate)
+        sentence += f": about {number(float(f'{abs(deaths):.2g}'))} {'more' if deaths > 0 else 'fewer'}{per}"
         sentence += f" on an average of {number(fitted.average())}"
     return f"{sentence}."
 
 
-def number(value: float) -> str:
-    """Write a value to three figures, or whole where it is large."""
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+def _command(question: Question) -> str:
+    """Write the command that gives the same numbers."""
+    options = [("outcome", question.outcome), ("exposure", question.exposure)]
+    for option in ("controls", "without", "keep"):
+        names = [f'"{name}"' if "," in name else name for name in getattr(question, option) or ()]
+        options.append((option, ",".join(names)))
+    options += [
+        ("also-select-on", name) for name in question.also_select_on or ["none"] * (question.also_select_on == ())
+    ]
+    options += [
+        ("weights", None if question.weighted else "none"),
+        ("fixed-effects", None if question.state_effects else "none"),
+    ]
+    options += [("cluster", {True: "state", False: "none", None: None}[question.clustered])]
+    options += [("penalty", question.penalty), *(("state", state) for state in question.states)]
+    return " ".join(["undertold lasso STUDY", *(f"--{name} {shlex.quote(value)}" for name, value in options if value)])

@@ -24,6 +24,7 @@ from ...study.study import Study
 from ..wording import percent
 from .fitted import Fitted, fit_study
 from .models import model_method
+from .wording import change
 
 MULTIPLES = (1, 2, 3)
 _GOALS = {
@@ -66,7 +67,7 @@ def describe_bounds(fitted: Fitted, *, benchmark: str | None, multiples: Sequenc
     """Release a row for each multiple of the benchmark, which by default is the model's strongest control."""
     if not all(0 < multiple < np.inf for multiple in multiples):
         raise InputError("A benchmark's multiple must be a number above zero.")
-    sample, fit, notes = fitted.sample, fitted.chosen, []
+    sample, fit, outcome, notes = fitted.sample, fitted.chosen, fitted.posed.outcome, []
     if benchmark in sample.controls and benchmark not in fit.controls:
         fit = estimate(sample, (str(benchmark), *fit.controls))
         notes.append("No lasso picked the benchmark, so it was added to the model.")
@@ -111,8 +112,8 @@ def describe_bounds(fitted: Fitted, *, benchmark: str | None, multiples: Sequenc
         reading = f"{reading}. {impossible}"
     else:
         times = "" if first["multiple"] == 1 else f"{first['multiple']:g} times "
-        reading += f"; one {times}as strong as “{name}” could take it from {fit.estimate:.3g} "
-        reading += f"to {first['adjusted_estimate']:.2g}."
+        reading += f"; one {times}as strong as “{name}” could take it from {change(fit.estimate, outcome)} "
+        reading += f"to {change(first['adjusted_estimate'], outcome)}."
         notes += [impossible] * bool(np.isnan(r2).any())
     already = line == "not_significant" and (fit.p > 0.05 or not first["robustness_value"])
 
@@ -124,6 +125,7 @@ def describe_bounds(fitted: Fitted, *, benchmark: str | None, multiples: Sequenc
         method=f"{_BOUNDS_METHOD}\n\n{model_method(fitted)}",
         figure="places.sensitivity.bias_contours",
         benchmark=name,
+        as_percent=bool(outcome.log),
         others={label: at for label, at in others.items() if max(at) < 1},
         **_surface(model, line, np.nanmax(r2, axis=1)),
     )

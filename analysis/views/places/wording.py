@@ -1,0 +1,16 @@
+"""County values and estimates as sentences write them."""
+
+import numpy as np
+
+from ...places.measures import Measure
+
+
+def number(value: float) -> str:
+    """Write a value to three figures, or whole where it is large."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def change(estimate: float, outcome: Measure) -> str:
+    """Write an estimate with its sign: as a percentage if it is in log points."""
+    size = f"{abs(np.expm1(estimate)):.1%}" if outcome.log else number(abs(estimate))
+    return f"{'−' if estimate < 0 else '+'}{size}"
