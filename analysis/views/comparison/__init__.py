@@ -1,0 +1,1 @@
+"""Comparing systems: reading their outputs, testing them, and counting data sets."""
