@@ -1,0 +1,1 @@
+"""Speech markers: gathering speakers, analysing them, and wording what was found."""
