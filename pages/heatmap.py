@@ -5,23 +5,10 @@ import streamlit as st
 from analysis.figures.heatmap import heatmap
 from analysis.views import heatmap as views
 from analysis.views.subjects import subject_of
-from pages.kit import choose, filters, navigation, session, show
+from pages.kit import choose, columns, filters, navigation, session, show
 
 MEASURES = {"ratio": "Ratio", "share": "Share", "standardised": "Standardised"}
 ROWS = {"distinctive": "Most distinctive", "all": "All", "unfolded": "All, with filler"}
-COLUMNS = {
-    "topic": "Topic",
-    "label": "Label",
-    "group": "Group",
-    "records": st.column_config.NumberColumn("Records", format="localized"),
-    "mentions": st.column_config.NumberColumn("Mentions", format="localized"),
-    "share": st.column_config.NumberColumn("Share", format="percent", step=0.001),
-    "low": st.column_config.NumberColumn("Low", format="percent", step=0.001),
-    "high": st.column_config.NumberColumn("High", format="percent", step=0.001),
-    "adjusted_share": st.column_config.NumberColumn("Adjusted for length", format="percent", step=0.001),
-    "status": "Status",
-    "words": "Words",
-}
 
 st.title("Which topics set each group apart?")
 groupings = choose.groupings()
@@ -53,7 +40,7 @@ with sentence:
     show.finding(result)
 clicked = show.chart(result, heatmap, key="heatmap", clickable=True)
 st.caption("Point at a cell for its words, counts and interval. Click it for that topic's regression.")
-show.details(result, key="heatmap", columns=COLUMNS)
+show.details(result, key="heatmap", columns=columns.SHARES)
 show.content_notice()
 
 if clicked:

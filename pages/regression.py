@@ -1,81 +1,74 @@
-"""Regression of a topic, concept or word list on the coded columns."""
+"""Regressions on the coded columns: of one subject, of every topic, and under one adjustment after another."""
 
 import streamlit as st
 
-from analysis.figures.regression import forest
+from analysis.figures.contrasts import volcano
+from analysis.figures.regression import forest, steps
+from analysis.views import contrasts
 from analysis.views import regression as views
-from pages.kit import choose, filters, session, show
+from analysis.views.subjects import subject_of
+from pages.kit import choose, columns, filters, session, show
 
-number = st.column_config.NumberColumn
-COLUMNS = {
-    "term": "Column",
-    "level": "Level",
-    "records": number("Records", format="localized"),
-    "events": number("Mentions", format="localized"),
-    "odds_ratio": number("Odds ratio", format="%.2f", help="Adjusted for the other columns in the model."),
-    "low": number("Low", format="%.2f", help="The 95% interval's lower end."),
-    "high": number("High", format="%.2f", help="The 95% interval's upper end."),
-    "p": number("p", format="%.2g"),
-    "unadjusted_odds_ratio": number("Unadjusted", format="%.2f", help="The odds ratio ignoring the other columns."),
-    "unadjusted_low": number("Low", format="%.2f"),
-    "unadjusted_high": number("High", format="%.2f"),
-    "adjusted_share": number("Adjusted share", format="percent", step=0.001),
-    "points": number("Points", format="%+.1f", help="The adjusted share less the reference's, in percentage points."),
-    "status": "Status",
+QUESTIONS = {"one": "One subject", "every": "Every topic", "paperwork": "Only paperwork?"}
+TITLES = {
+    "one": "Whose narratives mention it?",
+    "every": "Which topics differ?",
+    "paperwork": "Is the difference only paperwork?",
 }
 
-st.title("Whose narratives mention it?")
+heading = st.container()
 groupings, where = choose.groupings(), filters.where()
-sentence = st.container()
-
 # A click on the heatmap puts its grouping first, since the first column is the one that the sentence describes.
-clicked = [name for name in st.query_params.get_all("compare") if name in groupings]
+clicked = st.query_params.get_all("compare")
 usual = [name for name in dict.fromkeys([*clicked, *session.ask(views.usual_covariates)]) if name in groupings]
 
-left, right = st.columns([2, 3])
-with right:
-    columns = st.multiselect(
-        "Compare by",
-        groupings,
-        usual,
-        format_func=groupings.__getitem__,
-        key="on",
-        bind="query-params",
-        help="Each column's odds ratios are adjusted for the others.",
-    )
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    with st.popover("Reference levels"):
-        references = [
-            st.selectbox(
-                show.inert(groupings[name]),
-                session.ask(views.reference_levels, name=name, where=where),
-                index=None,
-                placeholder="Automatic",
-                key=f"against.{name}",
-                bind="query-params",
-            )
-            for name in columns
-        ]
-    adjust_length = choose.adjust_length()
-    exclude_unknown = st.toggle(
-        "Leave out unknown values",
-        key="known",
-        bind="query-params",
-        help="Otherwise Unknown is a level of its own. Records that are left out are counted below the figure.",
-    )
-with left:
-    subject = choose.subject()
-
-result = session.ask(
-    views.regression,
-    subject=subject,
-    on=tuple(zip(columns, references, strict=True)),
-    where=where,
-    adjust_length=adjust_length,
-    exclude_unknown=exclude_unknown,
+first_row, second_row = st.container(), st.container(horizontal=True, vertical_alignment="center", gap="medium")
+if "_next_question" in st.session_state:
+    st.session_state["question"] = st.session_state.pop("_next_question")
+with second_row:
+    question = choose.buttons("Question", QUESTIONS, key="question", label_visibility="collapsed")
+heading.title(TITLES[question])
+left, right = first_row.columns([2, 3])
+compared = right.multiselect(
+    "Compare by",
+    groupings,
+    usual,
+    format_func=groupings.__getitem__,
+    key="on",
+    bind="query-params",
+    help="Each column's odds ratios are adjusted for the others. The first is the one that the sentence is about.",
 )
-with sentence:
-    show.finding(result)
-show.chart(result, forest, key="regression")
-show.details(result, key="regression", columns=COLUMNS)
+levels = {name: session.ask(views.reference_levels, name=name, where=where) for name in compared}
+with second_row:
+    with st.popover("Levels"):
+        level = (
+            choose.level(f"{groupings[compared[0]]}: compare", levels[compared[0]], key="level")
+            if compared and question != "one"
+            else None
+        )
+        on = tuple(
+            (name, choose.level(f"{groupings[name]}: reference", levels[name], key=f"against.{name}"))
+            for name in compared
+        )
+    adjust_length = question == "paperwork" or choose.adjust_length()
+    why = "Otherwise Unknown is a level of its own. Records that are left out are counted below the figure."
+    exclude_unknown = st.toggle("Leave out unknowns", key="known", bind="query-params", help=why)
+asked = {"on": on, "where": where, "exclude_unknown": exclude_unknown}
+
+if question == "every":
+    left.caption("Every topic and concept is fitted at once. Click a point to see whether it is only paperwork.")
+    result = session.ask(contrasts.differences, level=level, adjust_length=adjust_length, **asked)
+    point = show.result(result, volcano, key="differences", columns=columns.ODDS, clickable=True, sentence=heading)
+    if point:
+        st.session_state["_next_question"] = "paperwork"
+        choose.open_subject(subject_of(point[0]))
+else:
+    with left:
+        subject = choose.subject()
+    if question == "one":
+        result = session.ask(views.regression, subject=subject, adjust_length=adjust_length, **asked)
+        show.result(result, forest, key="regression", columns=columns.ODDS, sentence=heading)
+    else:
+        result = session.ask(contrasts.paperwork, subject=subject, level=level, **asked)
+        show.result(result, steps, key="paperwork", columns=columns.ODDS, sentence=heading)
 show.content_notice()

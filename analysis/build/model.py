@@ -15,7 +15,7 @@ from ..study.files import file_digest, save_arrays, save_json
 from ..study.narratives import read_factors
 from ..text.vector_files import read_vectors
 from ..topics import words
-from ..topics.assignment import assign, common_component, word_weights
+from ..topics.assignment import NO_TOPIC, assign, common_component, word_weights
 from ..topics.filler import filler_kinds, sample_records, stock_shares
 from ..topics.learning import learn_atoms, learn_vectors, measure
 from ..topics.precomputed import checked_atoms, vectors_for
@@ -65,11 +65,18 @@ def atoms_stage(draft: Draft, model: ModelSettings) -> Stage:
         assigned = assign(sample, weighted, common, atoms, model.window)
         # Atoms made elsewhere keep their numbers; ours are numbered from the most used.
         order = np.arange(len(atoms)) if model.atoms else np.argsort(-assigned.windows.sum(axis=0), kind="stable")
-        atoms, stock = atoms[order], stock_shares(sample, assigned.sequence, len(atoms))[order]
+        atoms, sequence = atoms[order], np.append(np.argsort(order), NO_TOPIC)[assigned.sequence]
 
         top = words.top_words(vectors, counts, atoms)
         named = [[terms.tokens[term] for term in row] for row in top]
-        described = {"words": named, "labels": words.automatic_labels(named), "filler": filler_kinds(named, stock)}
+        labels = words.automatic_labels(
+            [[terms.tokens[term] for term in row] for row in words.by_use(top, sample.ids, sequence)]
+        )
+        described = {
+            "words": named,
+            "labels": labels,
+            "filler": filler_kinds(named, stock_shares(sample, sequence, len(atoms))),
+        }
         save_arrays(out, atoms=atoms, common=common)
         save_json(out / "topics.json", described)
         return measure(vectors, atoms, top) | {

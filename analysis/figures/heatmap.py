@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, WITHHELD, Released
 from ..stats.dendrogram import Dendrogram
+from .shares import share_in_words
 from .style import BLANK, DIVERGING, INK, MUTED, RULE, SEQUENTIAL, framed, plain, scale
 
 _ROW = 22
@@ -15,6 +16,7 @@ _MOST_NUMBERS = 420
 """Beyond this many cells, numbers crowd the colours and slow the drawing; the hover still has them."""
 _MOST_NUMBERED_COLUMNS = 14
 _LEVEL_COLUMNS = 9
+_DIVERGING: dict[str, Any] = {"zmin": -2, "zmax": 2, "colorscale": scale(DIVERGING)}
 
 
 def heatmap(released: Released) -> go.Figure:
@@ -100,21 +102,25 @@ def _row_name(topic: str, label: str) -> str:
     return f'{plain(label, limit=44)} <span style="color:{MUTED};font-size:11px">{topic}</span> '
 
 
+def ratio_colours(ratios: np.ndarray, title: str) -> tuple[np.ndarray, dict[str, Any]]:
+    """Put ratios on a scale on which a half and a double are equally strong; gives the values and their colouring."""
+    ticks = {"tickvals": [-2, -1, 0, 1, 2], "ticktext": ["≤ ¼×", "½×", "same", "2×", "≥ 4×"]}
+    return np.log2(np.clip(ratios, 0.25, 4)), _DIVERGING | {"colorbar": _colour_bar(title) | ticks}
+
+
 def _colouring(value: np.ndarray, measure: str) -> tuple[np.ndarray, dict[str, Any]]:
-    bar: dict[str, Any] = {"orientation": "h", "thickness": 9, "len": 300, "lenmode": "pixels", "outlinewidth": 0}
-    bar |= {"x": 0.46, "y": 1, "yanchor": "bottom", "ypad": 4, "tickfont": {"size": 11}}
-
-    def titled(text: str) -> dict[str, Any]:
-        return bar | {"title": {"text": text, "side": "top", "font": {"size": 12, "color": MUTED}}}
-
     if measure == "share":
         limits = {"zmin": 0, "zmax": float(np.nanmax(value, initial=0.01)), "colorscale": scale(SEQUENTIAL)}
-        return value, limits | {"colorbar": titled("Share of narratives") | {"tickformat": ".0%"}}
-    limits = {"zmin": -2, "zmax": 2, "colorscale": scale(DIVERGING)}
+        return value, limits | {"colorbar": _colour_bar("Share of narratives") | {"tickformat": ".0%"}}
     if measure == "standardised":
-        return value, limits | {"colorbar": titled("Standard deviations from the topic's mean")}
-    ticks = {"tickvals": [-2, -1, 0, 1, 2], "ticktext": ["≤ ¼×", "½×", "same", "2×", "≥ 4×"]}
-    return np.log2(np.clip(value, 0.25, 4)), limits | {"colorbar": titled("Against the topic's overall share") | ticks}
+        return value, _DIVERGING | {"colorbar": _colour_bar("Standard deviations from the topic's mean")}
+    return ratio_colours(value, "Against the topic's overall share")
+
+
+def _colour_bar(title: str) -> dict[str, Any]:
+    shape = {"orientation": "h", "thickness": 9, "len": 300, "lenmode": "pixels", "outlinewidth": 0}
+    text = {"tickfont": {"size": 11}, "title": {"text": title, "side": "top", "font": {"size": 12, "color": MUTED}}}
+    return shape | text | {"x": 0.46, "y": 1, "yanchor": "bottom", "ypad": 4}
 
 
 def _number(value: float, measure: str) -> str:
@@ -128,7 +134,7 @@ def _number(value: float, measure: str) -> str:
 
 
 def _hovers(released: Released) -> list[str]:
-    table, noun = released.table, released.details["noun"]
+    table = released.table
     heads = {
         row.topic: (
             f"<b>{plain(row.label)}</b> ({'topic ' * row.topic.isdecimal()}{plain(row.topic)})<br>",
@@ -136,21 +142,10 @@ def _hovers(released: Released) -> list[str]:
         )
         for row in table.drop_duplicates("topic").itertuples()
     }
-    hovers = []
-    for row in table.itertuples():
-        if row.status == WITHHELD:
-            middle = "withheld, since too few are behind it"
-        else:
-            middle = f"{row.mentions:,} of {row.records:,} {noun}<br>{row.share:.1%} ({row.low:.1%} to {row.high:.1%})"
-            if released.details["adjusted"]:
-                middle += (
-                    f" as counted<br>{row.adjusted_share:.1%} ({row.adjusted_low:.1%} to {row.adjusted_high:.1%}) "
-                    "adjusted for length"
-                )
-            middle += "<br>Unreliable: the interval is wide" if row.status == UNRELIABLE else ""
-        head, words = heads[row.topic]
-        hovers.append(f"{head}{plain(row.group)}: {middle}{words}")
-    return hovers
+    return [
+        f"{heads[row.topic][0]}{plain(row.group)}: {share_in_words(row, released)}{heads[row.topic][1]}"
+        for row in table.itertuples()
+    ]
 
 
 def _tree(tree: Dendrogram, *, rows: bool) -> dict[str, Any]:

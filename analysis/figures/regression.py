@@ -7,77 +7,70 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, WITHHELD, Released
-from .style import INK, MUTED, RULE, TEAL, framed, plain
+from .shares import intervals
+from .style import INK, MUTED, RULE, framed, plain, rows_layout
 
-_ROW = 27
 _TICKS = (0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 4, 10, 30, 100, 1000)
+NO_DIFFERENCE = {
+    "type": "line",
+    "x0": 1,
+    "x1": 1,
+    "yref": "paper",
+    "y0": 0,
+    "y1": 1,
+    "layer": "below",
+    "line": {"color": RULE, "width": 1.5},
+}
 
 
 def forest(released: Released) -> go.Figure:
     """Draw a row for each level, under its column's name, with the unadjusted estimate beside the adjusted."""
     table, titles = released.table, released.details["titles"]
     table = table.assign(y=np.arange(len(table)) + pd.factorize(table["term"])[0] + 1)
-    headings = table.drop_duplicates("term")
-    estimated = table[(table["status"] != WITHHELD) & ~table["reference"]]
-    references = table[(table["status"] != WITHHELD) & table["reference"]]
-    rows = len(table) + len(headings)
-
-    ends = estimated[["low", "high", "unadjusted_low", "unadjusted_high"]].to_numpy()
-    low, high = np.log10(np.nanmin(ends, initial=0.8)), np.log10(np.nanmax(ends, initial=1.25))
-    pad = (high - low) * 0.05
-    ticks = [tick for tick in _TICKS if high - low < 1 or not (0.5 < tick < 2 and tick != 1)]
-    ticks = [tick for tick in ticks if high - low < 2.6 or tick not in (0.5, 2)]
-    rows_axis = {"range": [rows - 0.4, -0.6], "showgrid": False, "fixedrange": True, "tickfont": {"size": 14}}
-    return framed(
-        released,
-        [
-            _estimates(estimated, "unadjusted_", "Unadjusted", MUTED, "circle-open", 0.2),
-            _estimates(estimated, "", "Adjusted", TEAL, "circle", -0.06),
-            {"type": "scatter", "mode": "markers", "x": [1] * len(references), "y": references["y"].tolist()}
-            | {"name": "Reference", "marker": {"color": INK, "symbol": "diamond", "size": 8}, "hoverinfo": "skip"},
-            {"type": "scatter", "x": [], "y": [], "yaxis": "y2", "showlegend": False},
-        ],
-        height=rows * _ROW + 90,
-        margin={"t": 34, "b": 56},
-        meta={"minWidth": 560},
-        xaxis={"type": "log", "range": [low - pad, high + pad], "fixedrange": True, "automargin": False}
-        | {"tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks]}
-        | {
-            "title": {
-                "text": "Odds ratio against the reference, with 95% interval",
-                "font": {"size": 13, "color": MUTED},
-            }
-        },
-        yaxis=rows_axis
-        | {"tickvals": [*(headings["y"] - 1).tolist(), *table["y"].tolist()]}
-        | {
-            "ticktext": [f"<b>{plain(titles[term], limit=36)}</b> " for term in headings["term"]]
-            + [f"{plain(level, limit=42)} " for level in table["level"]]
-        },
-        yaxis2=rows_axis
-        | {"overlaying": "y", "side": "right", "tickvals": table["y"].tolist()}
-        | {"ticktext": [f" {_beside(row)}" for row in table.itertuples()], "tickfont": {"size": 13}},
-        shapes=[
-            {"type": "line", "x0": 1, "x1": 1, "yref": "paper", "y0": 0, "y1": 1, "line": {"color": RULE, "width": 1.5}}
-            | {"layer": "below"}
-        ],
-    )
-
-
-def _estimates(table: pd.DataFrame, prefix: str, name: str, colour: str, symbol: str, shift: float) -> dict[str, Any]:
-    ratio, low, high = (table[f"{prefix}{column}"] for column in ("odds_ratio", "low", "high"))
-    interval = {"type": "data", "array": (high - ratio).tolist(), "arrayminus": (ratio - low).tolist(), "width": 0}
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": name,
-        "x": ratio.tolist(),
-        "y": (table["y"] + shift).tolist(),
-        "error_x": interval | {"color": colour, "thickness": 1 if prefix else 2.2},
-        "marker": {"color": colour, "symbol": symbol, "size": 6 if prefix else 10},
-        "hovertext": [_hover(row) for row in table.itertuples()],
-        "hoverinfo": "text",
+    names = {
+        row.y - 1: f"<b>{plain(titles[row.term], limit=36)}</b>" for row in table.drop_duplicates("term").itertuples()
     }
+    names |= {row.y: plain(row.level, limit=42) for row in table.itertuples()}
+    shown = table[table["status"] != WITHHELD]
+    estimated, references = shown[~shown["reference"]], shown[shown["reference"]]
+    hovers = [_hover(row) for row in estimated.itertuples()]
+    adjusted, raw = (
+        [estimated[f"{prefix}{column}"] for column in ("odds_ratio", "low", "high")] for prefix in ("", "unadjusted_")
+    )
+    layout = rows_layout(names, {row.y: _beside(row) for row in table.itertuples()})
+    diamonds = {"name": "Reference", "marker": {"color": INK, "symbol": "diamond", "size": 8}, "hoverinfo": "skip"}
+    traces = [
+        intervals(*raw, y=estimated["y"] + 0.2, name="Unadjusted", hovers=hovers, leading=False),
+        intervals(*adjusted, y=estimated["y"] - 0.06, name="Adjusted", hovers=hovers),
+        {"type": "scatter", "mode": "markers", "x": [1] * len(references), "y": references["y"].tolist(), **diamonds},
+        layout.pop("trace"),
+    ]
+    x = layout.pop("xaxis") | odds_axis(np.array(adjusted + raw), "Odds ratio against the reference, with 95% interval")
+    return framed(released, traces, xaxis=x, shapes=[NO_DIFFERENCE], **layout)
+
+
+def steps(released: Released) -> go.Figure:
+    """Draw one odds ratio under each further adjustment."""
+    table = released.table.assign(reference=False)
+    shown = table[table["status"] != WITHHELD]
+    ends = [shown[column] for column in ("odds_ratio", "low", "high")]
+    layout = rows_layout(
+        dict(enumerate(plain(step, limit=48) for step in table["step"])),
+        dict(enumerate(map(_beside, table.itertuples()))),
+        row=38,
+    )
+    dots = intervals(*ends, y=shown.index, name="Odds ratio", hovers=[_beside(row) for row in shown.itertuples()])
+    x = layout.pop("xaxis") | odds_axis(np.array(ends), "Odds ratio, with 95% interval")
+    return framed(released, [dots, layout.pop("trace")], xaxis=x, shapes=[NO_DIFFERENCE], showlegend=False, **layout)
+
+
+def odds_axis(values: np.ndarray, title: str) -> dict[str, Any]:
+    """Make a log axis that holds these ratios and 1, with round ticks."""
+    low, high = np.log10(np.nanmin(values, initial=0.8)), np.log10(np.nanmax(values, initial=1.25))
+    span = high - low
+    ticks = [tick for tick in _TICKS if tick == 1 or abs(np.log10(tick)) > span / 9]
+    limits = {"type": "log", "range": [low - span / 20, high + span / 20], "title": {"text": title}}
+    return limits | {"tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks]}
 
 
 def _beside(row: Any) -> str:

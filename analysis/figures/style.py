@@ -6,6 +6,7 @@ figure must take its colours from here. The hues stay apart under the common kin
 
 import html
 import textwrap
+from collections.abc import Mapping
 from typing import Any
 
 import plotly.graph_objects as go
@@ -39,7 +40,13 @@ DARK = dict(
 )
 
 _FONT = '"Source Sans", "Source Sans 3", "Segoe UI", Helvetica, Arial, sans-serif'
-_AXIS = {"gridcolor": GRID, "linecolor": RULE, "zeroline": False, "automargin": True, "title": {"standoff": 10}}
+_AXIS = {
+    "gridcolor": GRID,
+    "linecolor": RULE,
+    "zeroline": False,
+    "automargin": True,
+    "title": {"standoff": 10, "font": {"size": 13, "color": MUTED}},
+}
 _TEMPLATE = go.layout.Template(
     layout={
         "font": {"family": _FONT, "size": 14, "color": INK},
@@ -57,11 +64,33 @@ _FOOTER_LINE = 16
 
 def plain(text: object, *, wrap: int | None = None, limit: int | None = None) -> str:
     """Make text safe for Plotly, which would follow its tags; optionally cut it at `limit` or `wrap` its lines."""
-    words = str(text)
-    if limit and len(words) > limit:
-        words = words[: limit - 1].rstrip(", ") + "…"
+    words = shortened(str(text), limit) if limit else str(text)
     lines = textwrap.wrap(words, wrap) if wrap and len(words) > wrap else [words]
     return "<br>".join(html.escape(line, quote=False) for line in lines)
+
+
+def shortened(text: str, limit: int) -> str:
+    """Cut text to `limit` characters, showing that it was cut."""
+    return text if len(text) <= limit else text[: limit - 1].rstrip(", ") + "…"
+
+
+def rows_layout(names: Mapping[int, str], beside: Mapping[int, str], *, row: int = 27) -> dict[str, Any]:
+    """Lay out a chart of rows from 0 down, with `names` on the left and figures `beside` them on the right.
+
+    Add its `trace` to the figure's, since Plotly draws no axis that no trace uses, and extend its `xaxis`.
+    """
+    rows = max(names, default=0) + 1
+    axis = {"range": [rows - 0.4, -0.6], "showgrid": False, "fixedrange": True}
+    right = {"overlaying": "y", "side": "right", "tickfont": {"size": 13}}
+    return {
+        "trace": {"type": "scatter", "x": [], "y": [], "yaxis": "y2", "showlegend": False},
+        "height": rows * row + 90,
+        "margin": {"t": 34, "b": 56},
+        "meta": {"minWidth": 420},
+        "xaxis": {"fixedrange": True, "automargin": False},
+        "yaxis": axis | {"tickvals": list(names), "ticktext": [f"{name} " for name in names.values()]},
+        "yaxis2": axis | right | {"tickvals": list(beside), "ticktext": [f" {text}" for text in beside.values()]},
+    }
 
 
 def scale(colours: tuple[str, ...]) -> list[list[float | str]]:

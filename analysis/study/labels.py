@@ -33,6 +33,19 @@ class Edit:
     """The topic's leading words, by which another model's matching topic is found."""
     made: str
 
+    @property
+    def in_words(self) -> str:
+        """The change, as a list of changes shows it."""
+        if self.aspect == "hidden":
+            return "Hidden" if self.value else "Shown"
+        return (
+            f"Note: {self.value}"
+            if self.aspect == "note"
+            else f"Named “{self.value}”"
+            if self.value
+            else "Given its automatic name"
+        )
+
 
 def edits(study: Study) -> list[Edit]:
     """List the edits of every model that have not been undone, oldest first."""

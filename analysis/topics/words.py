@@ -35,6 +35,16 @@ def overlaps(first: Sequence[Sequence[Hashable]], second: Sequence[Sequence[Hash
     return np.array([[len(one & other) / len(one | other) for other in those] for one in these]).reshape(-1, len(those))
 
 
+def by_use(top: np.ndarray, ids: np.ndarray, sequence: np.ndarray) -> np.ndarray:
+    """Reorder each topic's `top` words by how often they are what its windows are about, which makes better names."""
+    span = int(max(ids.max(initial=0), top.max())) + 1
+    pairs = np.sort(sequence.astype(np.int64) * span + ids)
+    wanted = np.arange(len(top))[:, None] * span + top
+    uses = np.searchsorted(pairs, wanted, side="right") - np.searchsorted(pairs, wanted)
+    scores = np.sqrt(uses + 1) / (np.arange(top.shape[1]) + 8)
+    return np.take_along_axis(top, np.argsort(-scores, axis=1, kind="stable"), axis=1)
+
+
 def automatic_labels(top: Sequence[Sequence[str]]) -> list[str]:
     """Name each topic by its first few words that each add something; topics that would share a name get more."""
     labels: list[str] = []

@@ -51,10 +51,8 @@ def atlas(study: Study, *, by: str | None = None, level: str | None = None, wher
         return rows.assign(
             ratio=rows["adjusted_share"] / rows["overall"].where(rows["overall"] > 0) if by else np.nan,
             stability=stage.array("stability"),
-            x=places[:, 0],
-            y=places[:, 1],
             words=[in_brief(words) for words in narratives.top_words],
-        )[shown]
+        )[shown].assign(x=_spread(places[shown, 0]), y=_spread(places[shown, 1]))
 
     result = shares.derive(arrange)
     table = result.table
@@ -78,7 +76,7 @@ def atlas(study: Study, *, by: str | None = None, level: str | None = None, wher
 
 def topic_profile(study: Study, *, topic: int) -> Released:
     """Give a topic's words with their cosines and places, and its relatives and standing in `details`."""
-    narratives, labels = study.part(Narratives), topic_labels(study)
+    narratives, labels, hidden = study.part(Narratives), topic_labels(study), hidden_topics(study)
     place = narratives.check_topic(topic)
     words, number = narratives.top_words[place], narratives.term_numbers
     vectors, atom = narratives.vectors[[number[word] for word in words]], narratives.atoms[place]
@@ -92,7 +90,7 @@ def topic_profile(study: Study, *, topic: int) -> Released:
         if kind
     ]
     if has_atlas(study):
-        table[["x", "y"]] = _stage(study).array("word_places")[place]
+        table["x"], table["y"] = map(_spread, _stage(study).array("word_places")[place].T)
         stability = float(_stage(study).array("stability")[place])
         reading = (
             "it comes back in refits"
@@ -102,7 +100,9 @@ def topic_profile(study: Study, *, topic: int) -> Released:
             else "refits seldom find it, so don't rest a finding on it"
         )
         standing.append(f"Stability {stability:.2f}: {reading}.")
-    nearest = [other for other in np.argsort(-(narratives.atoms @ atom)).tolist() if other != place][:_RELATED]
+    nearest = [
+        other for other in np.argsort(-(narratives.atoms @ atom)).tolist() if other != place and not hidden[other]
+    ][:_RELATED]
     return release_public(table, narratives.source()).described(
         title=f"The words of “{labels[place]}”",
         method=f"Words are placed by UMAP, so that those used alike lie together; larger ones rank higher.\n\n{_STABILITY_METHOD}",
@@ -144,6 +144,15 @@ def sweep(study: Study) -> Released:
         ),
         figure="atlas.sweep_lines",
         current=narratives.n_topics,
+    )
+
+
+def _spread(places: np.ndarray) -> np.ndarray:
+    """Move places along one axis most of the way to even spacing, which keeps their order and makes room for names."""
+    if len(places) < 2:
+        return np.full(len(places), 0.5)
+    return 0.3 * (places - places.min()) / max(np.ptp(places), 1e-9) + 0.7 * places.argsort().argsort() / (
+        len(places) - 1
     )
 
 

@@ -144,7 +144,7 @@ def paperwork(
         finding=_verdict(result.table, outcome.phrase, group, against),
         notes=(outcome.definition, *notes),
         method=_PAPERWORK_METHOD,
-        figure="contrasts.steps",
+        figure="regression.steps",
     )
 
 

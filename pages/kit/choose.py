@@ -9,7 +9,7 @@ from analysis.errors import NoAnswerError
 from analysis.views import overview
 from analysis.views.subjects import Subject, named_subjects, split_words
 
-from . import session
+from . import session, show
 
 T = TypeVar("T")
 _OWN_WORDS = Subject(words=("words",))
@@ -46,25 +46,36 @@ def groupings() -> dict[str, str]:
     return titles
 
 
+def level(label: str, levels: list[str], *, key: str) -> str | None:
+    """Offer a column's levels, leaving the choice to the view until one is picked."""
+    return st.selectbox(show.inert(label), levels, index=None, placeholder="Automatic", key=key, bind="query-params")
+
+
 def adjust_length() -> bool:
     """Offer to stop adjusting for narrative length."""
     why = "Longer narratives mention more of everything. Adjusting compares narratives of like length."
     return st.toggle("Adjust for length", True, key="length", bind="query-params", help=why)
 
 
-def subject(label: str = "Subject") -> Subject:
+def subject(label: str = "Subject", *, topics_only: bool = False) -> Subject:
     """Offer every concept and topic, or the user's own words.
 
     The address holds a topic's number or a concept's name rather than its label, so a link outlives a renaming.
     """
     titles = session.ask(named_subjects)
     options = {**dict(list(titles.items())[:1]), _OWN_WORDS: "My own list of words…", **titles}
+    options = {option: title for option, title in options.items() if option.topic or not topics_only}
     linked = [option for option in options if address(option).items() <= st.query_params.to_dict().items()]
     if not linked and ("topic" in st.query_params or "concept" in st.query_params):
         st.warning("This study has no such topic or concept. The link may be from another study or model.")
     st.session_state[_SUBJECT] = linked[0] if linked else next(iter(options))
     chosen = st.selectbox(
-        label, list(options), format_func=options.__getitem__, key=_SUBJECT, on_change=_link, filter_mode="contains"
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        key=_SUBJECT,
+        on_change=lambda: link(st.session_state[_SUBJECT]),
+        filter_mode="contains",
     )
     if chosen != _OWN_WORDS:
         return chosen
@@ -81,8 +92,14 @@ def address(chosen: Subject) -> dict[str, str]:
     return {"topic": str(chosen.topic)} if chosen.topic else {"concept": str(chosen.concept)}
 
 
-def _link() -> None:
-    wanted = address(st.session_state[_SUBJECT])
-    for name in {"topic", "concept", "subject"} - wanted.keys():
+def open_subject(chosen: Subject) -> None:
+    """Show another subject on this page, as a click on a figure does."""
+    link(chosen)
+    st.rerun()
+
+
+def link(chosen: Subject) -> None:
+    """Put a subject in the address, which is where `subject` reads it from."""
+    for name in {"topic", "concept", "subject"} - address(chosen).keys():
         st.query_params.pop(name, None)
-    st.query_params.update(wanted)
+    st.query_params.update(address(chosen))

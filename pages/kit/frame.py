@@ -37,7 +37,7 @@ def _masthead() -> None:
     mark = '<span class="ut-synthetic">Synthetic data: no real deaths</span>' if study.synthetic else ""
     with st.container(key="masthead"):
         st.html(f'<div class="ut-masthead"><span>{show.escape(study.title)}</span>{mark}</div>')
-        if session.has_newer_build():
+        if session.has_newer_build() and not session.newer_build_has_same_numbers():
             with st.container(horizontal=True, vertical_alignment="center", border=True):
                 st.markdown("This study has been rebuilt. You are still seeing the earlier numbers.")
                 st.button("Use the newer build", on_click=session.switch, args=[study.folder])

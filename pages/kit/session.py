@@ -41,6 +41,12 @@ def has_newer_build() -> bool:
     return current_build_id(folder()) != study().build.id
 
 
+def newer_build_has_same_numbers() -> bool:
+    """Say whether the newest build only adds stages to this browser's."""
+    newest, seen = open_study(folder()).build.stages, study().build.stages
+    return all(name in newest and newest[name].key == stage.key for name, stage in seen.items())
+
+
 def switch(to: Path) -> None:
     """Move this browser to a study's newest build. Rerun or change page afterwards."""
     st.session_state[_FOLDER], st.session_state[_BUILD] = to.resolve(), None

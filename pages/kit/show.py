@@ -3,12 +3,13 @@
 import html
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import plotly
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from analysis.assets import ASSETS
 from analysis.errors import MissingPartError, NoAnswerError, StudyError, UndertoldError
@@ -62,10 +63,15 @@ def result(
     key: str,
     columns: Mapping[str, Any] | None = None,
     clickable: bool = False,
+    sentence: DeltaGenerator | None = None,
     **options: Hashable,
 ) -> Any:
-    """Show the finding, the figure and then `details`. Returns what `chart` does."""
-    finding(released)
+    """Show the finding, the figure and then `details`. The finding goes in `sentence`, if that is above the controls.
+
+    Returns what `chart` does.
+    """
+    with sentence or nullcontext():
+        finding(released)
     clicked = chart(released, draw, key=key, clickable=clickable, **options)
     details(released, key=key, columns=columns)
     return clicked
@@ -91,12 +97,19 @@ def chart(
     return _chart(key=f"chart_{key}", data=data, on_clicked_change=lambda: None).clicked
 
 
-def details(released: Released, *, key: str, columns: Mapping[str, Any] | None = None, image: bool = True) -> None:
+def details(
+    released: Released,
+    *,
+    key: str,
+    columns: Mapping[str, Any] | None = None,
+    image: bool = True,
+    with_notes: bool = True,
+) -> None:
     """Show the notes, then the downloads, the table and the method, each one click away.
 
     The image buttons send a `save-image` event to the element whose `data-figure` is `key`.
     """
-    notes(*released.notes)
+    notes(*released.notes * with_notes)
     with st.container(horizontal=True, vertical_alignment="center", key=f"downloads_{key}", gap="xsmall"):
         # The byte-order mark is what makes Excel read the file as UTF-8.
         st.download_button(

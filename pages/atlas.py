@@ -1,0 +1,72 @@
+"""Topic atlas."""
+
+import streamlit as st
+
+from analysis.figures.atlas import sweep_lines, topic_map, word_map
+from analysis.figures.shares import share_dots
+from analysis.views import atlas as views
+from analysis.views.overview import groupings
+from analysis.views.prevalence import prevalence
+from analysis.views.regression import reference_levels
+from analysis.views.subjects import Subject
+from pages.kit import choose, columns, filters, navigation, progress, session, show, topic
+
+st.title("What did the model find?")
+study, where, titles = session.study(), filters.where(), session.ask(groupings)
+sentence = st.container()
+with st.container():
+    topic.offer_old_labels()
+
+left, right = st.columns([5, 3], gap="medium")
+with left.container(horizontal=True):
+    by = choose.one_of("Colour by", {**titles, None: "Nothing"}, key="by")
+    levels = session.ask(reference_levels, name=by, where=where) if by else []
+    level = choose.one_of("Group", dict(zip(levels, levels, strict=True)), key="level") if by else None
+with right:
+    number = choose.subject("Topic", topics_only=True).topic or 1
+    profile = session.ask(views.topic_profile, topic=number)
+    topic.summary(profile)
+    with st.container(horizontal=True):
+        for page, label in (("regression", "Its regression →"), ("trends", "Its trend →")):
+            st.page_link(navigation.page(page), label=label, query_params=choose.address(Subject(number)))
+
+with left:
+    if views.has_atlas(study):
+        result = session.ask(views.atlas, by=by, level=level, where=where)
+        with sentence:
+            show.finding(result)
+        if point := show.chart(result, topic_map, key="atlas", clickable=True, chosen=number):
+            choose.open_subject(Subject(point[0]))
+        show.details(result, key="atlas", columns=columns.SHARES)
+    else:
+        topic.lay_out_atlas()
+
+st.header(show.inert(profile.details["label"]))
+words, groups, passages, edits = st.tabs(
+    ["Words", "By group", "Passages", "Name and notes"], key="tab", on_change="rerun"
+)
+if words.open:
+    with words:
+        if views.has_atlas(study):
+            show.result(profile, word_map, key="words")
+        else:
+            show.table(profile)
+if groups.open:
+    with groups, show.problems():
+        shares = session.ask(prevalence, by=by, subject=Subject(number), where=where, adjust_length=True)
+        show.result(shares, share_dots, key="shares", columns=columns.SHARES)
+if passages.open:
+    with passages:
+        topic.read_passages(number, where)
+if edits.open:
+    with edits, show.problems():
+        topic.edit(number)
+
+st.header("How many topics?")
+with show.problems():
+    status = progress.watch(study.folder, "sweep")
+    if st.button("Try other numbers of topics", disabled=bool(status and status.state == "running")):
+        progress.start(study.folder, "sweep", ["sweep", str(study.folder)])
+        st.rerun()
+    show.result(session.ask(views.sweep), sweep_lines, key="sweep")
+show.content_notice()
