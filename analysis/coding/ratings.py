@@ -1,0 +1,209 @@
+"""Ratings as one long table, from a file laid out in any of the usual ways."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..text.cells import find_column, to_numbers
+from .agreement import Ratings
+
+MAX_VALUES = 200
+MAX_CODERS = 10_000
+
+_CODER = "coder|rater|annotator|reviewer|abstractor|judge|observer|reader|worker"
+_NAMES = {
+    "coder": rf"({_CODER})( ?(id|name|initials|number))?",
+    "value": r"value|rating|answer|label|response|decision|score|category",
+    "code": r"code( ?name)?|variable|question|theme",
+    "batch": r"batch( ?(id|name|number))?",
+    "round": r"round( ?number)?",
+    "record": r"(.* )?(id|key)|(record|item|unit|subject|case|document|narrative|incident|person|row) ?(id|no|number)?"
+    r"|index|column 1|unnamed 0",
+}
+_CODER_AND_CODE = re.compile(rf"(?i)((?:{_CODER})[ _.-]?(?:\d+|[a-z]))[ _.:-]+(.+)")
+_A_CODER = re.compile(rf"(?i)(?:{_CODER})[ _.-]?(?:\d+|[a-z])")
+_NOT_A_CODER = r"consensus|final|adjudicated|gold|notes?|comments?|text|date|time(stamp)?|year"
+_GAPS = {"na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "--", "–", "—"}
+_SAME = dict.fromkeys(("yes", "y", "true", "present"), "1") | dict.fromkeys(("no", "n", "false", "absent"), "0")
+
+
+@dataclass(frozen=True, eq=False)
+class LongTable:
+    """Ratings, and how their file was understood."""
+
+    table: pd.DataFrame
+    """A row a rating: record, coder, value, and whichever of code, batch and round are known."""
+    notes: tuple[str, ...] = ()
+
+
+def to_long(frame: pd.DataFrame, *, roles: Mapping[str, str] | None = None, coders: Sequence[str] = ()) -> LongTable:
+    """Recognise a column a coder, a column a coder and code, or long form.
+
+    `roles` names the record, coder, value or code column where its name doesn't say. `coders` keeps only these.
+    """
+    given = {role: find_column(frame.columns, name) for role, name in (roles or {}).items()}
+    free = [name for name in frame.columns if name not in given.values()]
+    named = {
+        role: [given[role]] if role in given else [name for name in free if re.fullmatch(pattern, _spaced(name))]
+        for role, pattern in _NAMES.items()
+    }
+    named["record"] = [name for name in named["record"] if name not in named["coder"] + named["batch"]]
+    if len(named["coder"]) == 1 and (len(named["record"]) or "coder" in given or len(frame.columns) > 2):
+        table, note = _from_long(frame, named, coders)
+    else:
+        table, note = _from_wide(frame, named, coders)
+    table = table.assign(value=_comparable(table["value"])).dropna(subset="value")
+    if "round" in table:
+        table["round"] = to_numbers(table["round"].astype("str").str.replace(r"(?i)^round\s*", "", regex=True))
+    if table.empty:
+        raise InputError("The file holds no ratings. Check that they are below the coders' names.")
+    if blank := [name for name in table if table[name].isna().any()]:
+        raise InputError(f"Some ratings have no {blank[0]}{' number' * (blank[0] == 'round')}. Fill in every row.")
+    if table["coder"].nunique() > MAX_CODERS:
+        raise InputError(f"There are more than {MAX_CODERS:,} coders. Check which column names them (--coder).")
+    return LongTable(table, (note,))
+
+
+def keep_coders(table: pd.DataFrame, coders: Sequence[str]) -> pd.DataFrame:
+    """Keep the ratings by these coders, in any letter case; or all, if none is named."""
+    spelled = {str(name).casefold(): name for name in table["coder"].unique()}
+    if unknown := [name for name in coders if name.casefold() not in spelled]:
+        raise InputError(f"No rating is by a coder named {unknown[0]!r}.")
+    return table[table["coder"].isin([spelled[name.casefold()] for name in coders])] if coders else table
+
+
+def as_of_round(table: pd.DataFrame, round: float) -> pd.DataFrame:
+    """Give each coder's ratings as they stood after a round: a recoding replaces the earlier answer."""
+    keys = [name for name in ("record", "coder", "code", "batch") if name in table]
+    earlier = table[table["round"] <= round].sort_values("round", kind="stable")
+    return earlier.drop_duplicates(keys, keep="last").assign(round=round)
+
+
+def encode(table: pd.DataFrame) -> tuple[Ratings, list[str]]:
+    """Number one code's ratings, and name its coders. A record that comes up in two batches counts in each."""
+    records = pd.factorize(table["record"])[0]
+    if "batch" in table:
+        batches, distinct = pd.factorize(table["batch"])
+        records = pd.factorize(records * len(distinct) + batches)[0]
+    (coders, names), (values, kinds) = pd.factorize(table["coder"]), pd.factorize(table["value"])
+    if len(kinds) > MAX_VALUES:
+        raise InputError(
+            f"The ratings take more than {MAX_VALUES} different values. If a column holds ids or comments, name the "
+            "coders' columns with --coders, or the id with --record."
+        )
+    numbers = pd.to_numeric(np.asarray(kinds, object), errors="coerce").astype(float)
+    if not np.isfinite(numbers).all():
+        return Ratings(records, coders, values), list(names)
+    return Ratings(records, coders, numbers.argsort().argsort()[values], np.sort(numbers)), list(names)
+
+
+def _spaced(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+
+
+def _from_long(frame: pd.DataFrame, named: dict[str, list[str]], coders: Sequence[str]) -> tuple[pd.DataFrame, str]:
+    if not named["value"] and named["code"]:
+        named = named | {"value": named["code"], "code": []}
+    for role in ("record", "value"):
+        others = [name for name in frame.columns if not any(name in names for names in named.values())]
+        if not named[role] and len(others) == 1:
+            named = named | {role: others}
+        if not named[role] or (role == "value" and len(named[role]) > 1):
+            raise InputError(f"This file has a row for each rating, but which column is the {role}? Give --{role}.")
+    record = frame.groupby([_same_spelling(frame[name]) for name in named["record"]], sort=False).ngroup()
+    table = pd.DataFrame({"record": record, "value": frame[named["value"][0]]})
+    for role in ("coder", "code", "batch", "round"):
+        if named[role]:
+            table[role] = _same_spelling(frame[named[role][0]])
+    read = ", ".join(f"{role} from {' + '.join(names)}" for role, names in named.items() if names)
+    return _once_each(keep_coders(table, coders)), f"Read as a row for each rating: {read}."
+
+
+def _once_each(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.dropna(subset="value")
+    keys = [name for name in table if name != "value"]
+    if not table.duplicated(keys).any():
+        return table
+    table = table.assign(value=_comparable(table["value"])).dropna(subset="value").drop_duplicates()
+    if (twice := table.duplicated(keys)).any():
+        raise InputError(
+            f"A coder gave one record two different ratings, first in row {twice.idxmax() + 1} of the data. Remove "
+            "one, add a `round` column, or name the column that tells them apart (--record or --code)."
+        )
+    return table
+
+
+def _from_wide(frame: pd.DataFrame, named: dict[str, list[str]], coders: Sequence[str]) -> tuple[pd.DataFrame, str]:
+    groups = {role: named[role][0] for role in ("code", "batch", "round") if len(named[role]) == 1}
+    rest = [name for name in frame.columns if name not in (*groups.values(), *named["record"])]
+    paired = {name: match.groups() for name in rest if (match := _CODER_AND_CODE.fullmatch(name))}
+    if coders:
+        columns = list(dict.fromkeys(find_column(frame.columns, name) for name in coders))
+    elif len(paired) > 1:
+        columns = list(paired)
+    else:
+        columns = _coder_columns(frame, rest)
+    if len(columns) < 2:
+        raise InputError(
+            "Agreement needs two or more coders, and this file has ratings from one coder at most. Give a column for "
+            "each coder, or the columns record, coder and value."
+        )
+    by_code = "code" not in groups and all(name in paired for name in columns)
+    by_code = by_code and len({paired[name][1] for name in columns}) < len(columns)
+    rows, places = np.tile(np.arange(len(frame)), len(columns)), np.repeat(np.arange(len(columns)), len(frame))
+    ids = [name for name in named["record"] if name not in columns]
+    # Only rounds return to a record. Otherwise each row is one, whatever its id.
+    records = frame.groupby(ids, dropna=False).ngroup().to_numpy()[rows] if ids and "round" in groups else rows
+    table = pd.DataFrame(
+        {
+            "record": records,
+            "coder": pd.Categorical([paired[name][0] if by_code else name for name in columns])[places],
+            "value": pd.concat([frame[name].astype("str") for name in columns], ignore_index=True),
+            **({"code": pd.Categorical([paired[name][1] for name in columns])[places]} if by_code else {}),
+            **{role: _same_spelling(frame[name]).array[rows] for role, name in groups.items()},
+        }
+    )
+    left_out = [name[:40] for name in frame.columns if name not in (*columns, *groups.values())]
+    note = f"Read as a column for each coder{' and code' * by_code}: {_first_few(columns)}."
+    return table, f"{note} Left out: {_first_few(left_out)}." if left_out else note
+
+
+def _coder_columns(frame: pd.DataFrame, names: list[str]) -> list[str]:
+    """Tell coders from ids and comments: by name if names say, or else as the columns that use the same values."""
+    if len(called := [name for name in names if _A_CODER.fullmatch(name)]) > 1 and len(called) == len(names):
+        return called
+    names = [name for name in names if not re.fullmatch(_NOT_A_CODER, _spaced(name))]
+    values = {name: set(_comparable(frame[name].drop_duplicates()).dropna()) for name in names}
+    names = [name for name in names if values[name]]
+    sizes = sorted(len(values[name]) for name in names)
+    names = [name for name in names if len(values[name]) <= max(8, 3 * sizes[(len(sizes) - 1) // 2])]
+    alike = [name for name in names if any(values[name] & values[other] for other in names if other != name)]
+    return alike or names
+
+
+def _same_spelling(cells: pd.Series) -> pd.Series:
+    """Make "Ana" and "ANA ", or 7 and "007", one value, under the spelling that comes first."""
+    codes, distinct = pd.factorize(cells)
+    text = pd.Series(distinct).astype("str").str.strip()
+    same, _ = pd.factorize(text.str.lower().str.replace(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", regex=True))
+    first = text[~pd.Series(same).duplicated()]
+    return pd.Series(pd.Categorical.from_codes(np.append(same, -1)[codes], first), cells.index, name=cells.name)
+
+
+def _comparable(cells: pd.Series) -> pd.Series:
+    """Make "Yes", "TRUE", "1" and "1.0" one value, and "NA" a gap."""
+    codes, distinct = pd.factorize(cells)
+    text = [" ".join(str(cell).casefold().split()) for cell in distinct]
+    numbers = (
+        f"{float(cell.replace(',', '.')):.15g}" if re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else cell for cell in text
+    )
+    same, kinds = pd.factorize(pd.array([None if cell in _GAPS else _SAME.get(cell, cell) for cell in numbers], "str"))
+    return pd.Series(pd.Categorical.from_codes(np.append(same, -1)[codes], kinds), cells.index)
+
+
+def _first_few(names: Sequence[str]) -> str:
+    return ", ".join(name[:40] for name in names[:12]) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")

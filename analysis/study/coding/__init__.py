@@ -1,0 +1,1 @@
+"""A study's code sheets, batches and answers, kept in its workspace."""

@@ -1,0 +1,1 @@
+"""Questions about coding: what to read next, whether coders agree, and how many deaths a code applies to."""
