@@ -69,7 +69,7 @@ def stacked(released: Released, panels: Sequence[Panel]) -> go.Figure:
         if panel.null is not None:
             layout["shapes"].append(
                 {"type": "line", "xref": f"x{x}", "x0": panel.null, "x1": panel.null, "yref": f"y{y} domain"}
-                | {"y0": 0, "y1": 1, "line": {"color": MUTED, "width": 1}, "layer": "between"}
+                | {"y0": 0, "y1": 1, "line": {"color": MUTED, "width": 1}}
             )
         axes = {"type": "scatter", "xaxis": f"x{x}", "yaxis": f"y{y}"}
         traces += [axes | _dots(panel, names, colour) for colour in dict.fromkeys(map(str, panel.colours))]

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import chdtrc, expit
 
 from ..stats.auc import delong
-from ..stats.calibration import _newton, brier
+from ..stats.calibration import brier, fit_logistic
 from ..stats.proportions import Z95
 from .content import Probed, Themes
 
@@ -53,7 +53,7 @@ def fit_model(measures: pd.DataFrame, probed: Probed, labels: np.ndarray, folds:
     designs = {name: np.column_stack([np.ones(len(labels)), scores[terms]]) for name, terms in MODELS.items()}
     rows = []
     for name, design in designs.items():
-        log_odds = design[~training] @ _newton(design[training], labels[training], np.zeros(training.sum()))[0]
+        log_odds = design[~training] @ fit_logistic(design[training], labels[training])[0]
         rows.append({"model": name} | _judge(labels[~training], log_odds, labels[training].mean()))
     return Fitted(themes, agreeing, wald_tests(designs["both"][training], labels[training]), pd.DataFrame(rows))
 
@@ -64,7 +64,7 @@ def wald_tests(design: np.ndarray, labels: np.ndarray) -> pd.DataFrame:
     Content's variance is doubled. Any two speakers in different folds each help to choose the other's marker, so
     under the null their chance agreement is counted twice.
     """
-    beta, covariance = _newton(design, labels, np.zeros(len(labels)))
+    beta, covariance = fit_logistic(design, labels)
     errors = np.sqrt(np.diag(covariance)[1:] * [1, 2])
     beta, errors = (np.where(errors < _UNBOUNDED, values, np.nan) for values in (beta[1:], errors))
     wald = np.square(beta / errors)
