@@ -42,14 +42,16 @@ class Space:
         *,
         counts: np.ndarray | None = None,
     ) -> None:
-        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float32))
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
         kept = np.flatnonzero(lengths)
         if not kept.size:
             raise InputError(f"Every vector in {source.name} is zero. Choose other vectors.")
         self.words = [words[row] for row in kept.tolist()]
         self.vectors = vectors[kept].astype(np.float32, copy=False)
         """(words, dimensions), each of length 1."""
-        self.vectors /= lengths[kept, None]
+        self.lengths = lengths[kept]
+        """Each vector's length as it was given."""
+        self.vectors /= self.lengths[:, None]
         self.counts = None if counts is None else counts[kept]
         """Each word's occurrences, where they are known."""
         self.source = source

@@ -11,6 +11,7 @@ MOST_EXACT = 40
 """With up to this many target words, p counts every split."""
 DRAWS = 100_000
 _RESAMPLES = 2_000
+_FEWEST_RESAMPLED = 5
 _TIE = 1e-12
 
 
@@ -25,7 +26,7 @@ class Weat:
     """The difference of the two means over the sample standard deviation of all the associations."""
     low: float
     high: float
-    """A 95% percentile bootstrap interval for the effect size, over the target words."""
+    """A 95% percentile bootstrap interval for the effect size, over the target words; NaN for very few."""
     p: float
     """One-sided: the share of splits of the target words whose statistic is at least the observed one."""
     splits: int
@@ -45,7 +46,7 @@ def weat(x: np.ndarray, y: np.ndarray, a: np.ndarray, b: np.ndarray, *, seed: in
         splits = DRAWS
         p = (_count_draws(scores, len(x), ours.sum() - _TIE, rng) + 1) / (DRAWS + 1)
     resampled = _effect_size(*(rng.choice(side, (_RESAMPLES, len(side))) for side in (ours, theirs)))
-    low, high = np.quantile(resampled, [0.025, 0.975]) if min(len(x), len(y)) > 2 else (np.nan, np.nan)
+    low, high = np.quantile(resampled, [0.025, 0.975]) if min(len(x), len(y)) >= _FEWEST_RESAMPLED else (np.nan, np.nan)
     statistic, effect_size = ours.sum() - theirs.sum(), _effect_size(ours, theirs)
     return Weat(scores, float(statistic), float(effect_size), float(low), float(high), p, splits, exact)
 

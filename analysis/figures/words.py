@@ -66,7 +66,7 @@ def _bars(cells: pd.DataFrame, colour: str, *, opacity: float = 1) -> list[dict[
     bars = {"type": "bar", "orientation": "h", "width": 0.86, "marker": {"color": colour, "opacity": opacity}}
     bars |= {"base": cells["x"].tolist(), "x": cells["length"].tolist(), "y": cells["y"].tolist(), "hoverinfo": "text"}
     # A long word needs its score's room; the hover still has it.
-    scores = [f"{score:.2f}" * (len(word) < 14) for word, score in zip(words, cells["score"], strict=True)]
+    scores = [f"{score:.2f}" if len(word) < 14 else " " for word, score in zip(words, cells["score"], strict=True)]
     return [
         bars | {"hovertext": _hovers(cells, "score")},
         _text(cells["x"] + 0.02, cells["y"], bold),

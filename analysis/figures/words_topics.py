@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, Released
-from .style import INK, MUTED, ORANGE, RULE, TEAL, framed, plain
+from .style import INK, MUTED, ORANGE, PAPER, RULE, TEAL, framed, plain
 
 _TICKS = {0.01: "1/100", 0.03: "1/30", 0.1: "1/10", 0.25: "1/4", 0.5: "1/2", 0.67: "2/3", 0.8: "4/5", 1: "same"}
 _TICKS |= {ratio: f"{ratio}×" for ratio in (1.25, 1.5, 2, 4, 10, 30, 100)}
@@ -35,7 +35,7 @@ def loadings(released: Released) -> go.Figure:
     return framed(
         released,
         [dots],
-        height=430,
+        height=410,
         margin={"b": 56},
         meta={"minWidth": 560},
         xaxis={"showgrid": False, "automargin": False, "fixedrange": True}
@@ -65,11 +65,8 @@ def _names(table: pd.DataFrame) -> list[dict[str, Any]]:
                 taken.append((left, right, y[at]))
                 names.append(
                     {"text": plain(row["label"], limit=34), "x": row["loading"], "y": row["height"], "showarrow": False}
-                    | {
-                        "xanchor": "left" if side > 0 else "right",
-                        "xshift": 6 * side,
-                        "font": {"size": 12, "color": INK},
-                    }
+                    | {"xanchor": "left" if side > 0 else "right", "xshift": 7 * side, "borderpad": 0}
+                    | {"font": {"size": 12, "color": INK}, "bgcolor": PAPER}
                 )
                 break
     return names

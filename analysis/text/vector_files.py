@@ -135,7 +135,9 @@ def _read_word2vec(path: Path) -> tuple[list[str], np.ndarray]:
         if _is_text_row(second) or (second.isascii() and not _is_named_binary(path)):
             words, table = _read_text(chain([[second]], _blocks(stream)), dimensions, line=2)
         else:
-            words, table = _read_binary(second + stream.read(), dimensions)
+            start = stream.tell() - len(second)
+            stream.seek(0)
+            words, table = _read_binary(stream.read(), dimensions, at=start)
     if len(words) != count:
         fault = "is cut short" if len(words) < count else "has a wrong first line"
         raise _UnusableError(
@@ -209,13 +211,15 @@ def _parse(rows: list[bytes]) -> np.ndarray:
     return column["number"].to_numpy()
 
 
-def _read_binary(data: bytes, dimensions: int) -> tuple[list[str], np.ndarray]:
-    words, table, view, start = [], bytearray(), memoryview(data), 0
-    while (space := data.find(b" ", start)) >= 0 and (end := space + 1 + 4 * dimensions) <= len(data):
-        words.append(data[start:space].lstrip(b"\n").decode(errors="replace"))
-        table += view[space + 1 : end]
-        start = end
-    return words, np.frombuffer(table, "<f4").reshape(len(words), dimensions)
+def _read_binary(data: bytes, dimensions: int, *, at: int) -> tuple[list[str], np.ndarray]:
+    words, starts, width = [], [], 4 * dimensions
+    while (space := data.find(b" ", at)) >= 0 and space + width < len(data):
+        words.append(data[at:space].lstrip(b"\n").decode(errors="replace"))
+        starts.append(space + 1)
+        at = space + 1 + width
+    if not words:
+        return words, np.empty((0, dimensions), np.float32)
+    return words, np.lib.stride_tricks.sliding_window_view(np.frombuffer(data, np.uint8), width)[starts].view("<f4")
 
 
 def _load_table(path: Path) -> np.ndarray:

@@ -107,7 +107,7 @@ def analogy_pairs(space: Space, *, axis: Axis, top: int = 15, skip_gendered: boo
     if space.counts is not None:
         counts = space.counts[np.array([pair[:2] for pair in pairs])]
         table = table.assign(toward_count=pd.array(counts[:, 0], "Int64"), away_count=pd.array(counts[:, 1], "Int64"))
-    examples = listed(f"“{pair.toward}” is to “{pair.away}”" for pair in table.head(2).itertuples())
+    examples = listed(f"“{pair.toward}” is to “{pair.away}”" for pair in table.head(2).itertuples()).replace("_", " ")
     return release_public(table, space.source).described(
         title=f"Pairs that stand as {toward} does to {away}",
         finding=f"As “{toward}” is to “{away}”, so {examples}.",

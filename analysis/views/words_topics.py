@@ -10,6 +10,7 @@ from ..bias.word_lists import Axis
 from ..errors import InputError, NoAnswerError
 from ..released import SHOWN, UNRELIABLE, WITHHELD, Released
 from ..study.factors import Factor, Where
+from ..study.labels import hidden_topics
 from ..study.narratives import Narratives
 from ..study.study import Study
 from .prevalence import prevalence
@@ -65,7 +66,8 @@ def topic_gender(
         )
 
     shares = prevalence(study, by=by, where=where, adjust_length=adjust_length)
-    compared = shares.derive(compare)
+    folded = hidden_topics(study)
+    compared = shares.derive(lambda table: compare(table)[~folded].reset_index(drop=True))
     usable = compared.table.dropna(subset="ratio")
     fit, left_out = rank_correlation(usable["loading"], usable["ratio"]), len(compared.table) - len(usable)
     commoner = f"commoner where {factor.title.lower()} is {first if fit.rho > 0 else second}"
@@ -76,6 +78,7 @@ def topic_gender(
         f"{fit.rho:.2f} (95% interval {fit.low:.2f} to {fit.high:.2f}). {_caveat(factor)}",
         notes=(
             *[f"Not drawn: {left_out} of the topics, whose share in a group is withheld or zero."] * bool(left_out),
+            *[f"Left out: {folded.sum()} of the topics, which are filler or were hidden."] * bool(folded.any()),
             *word_notes(space, direction.rows, direction.missing),
         ),
         method=f"{_METHOD}\n\n{axis_method(space, axis)}\n\n{shares.method}",

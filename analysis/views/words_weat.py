@@ -10,6 +10,7 @@ from ..bias.word_lists import Axis, WordTest
 from ..disclosure.gate import release_public
 from ..errors import InputError
 from ..released import Released
+from .wording import p_value
 from .words_tables import word_notes, word_table
 
 _METHOD = (
@@ -49,14 +50,13 @@ def association(space: Space, *, test: WordTest, remove: Axis | None = None, see
     row = {name: getattr(result, name) for name in measures} | sizes
     x, y, a, b = test.names
     interval = "" if np.isnan(result.low) else f" (95% interval {result.low:.2f} to {result.high:.2f})"
-    p = "p < 0.0001" if result.p < 1e-4 else f"p = {result.p:.2g}"
     lean = "lean" if result.p < 0.05 else "don't clearly lean"
     targets = np.concatenate([found["X"].rows, found["Y"].rows])
     words = word_table(space, targets, set=np.repeat([x, y], [sizes["n_x"], sizes["n_y"]]), lean=result.associations)
     return release_public(pd.DataFrame([row | {"missing": list(map(space.spoken, missing))}]), space.source).described(
         title=test.title,
         finding=f"Words for {x} {lean} further toward {a} than words for {y} do: effect size {result.effect_size:.2f}"
-        f"{interval}, {'exact' if result.exact else 'estimated'} {p}.",
+        f"{interval}, {'exact' if result.exact else 'estimated'} {p_value(result.p)}.",
         notes=notes,
         method=_METHOD,
         figure="words.associations",

@@ -17,7 +17,7 @@ from analysis.study.narratives import has_narratives
 from analysis.views import words_spaces
 from analysis.views.subjects import split_words
 
-from . import choose, session, show
+from . import choose, session, show, uploads
 
 _STUDY, _FILE, _NAMED, _OWN = "study", "file", "named", "own"
 _LONGEST_LIST = 30_000
@@ -33,17 +33,23 @@ def vectors(label: str, *, key: str, general: bool) -> Space | None:
     if chosen == _STUDY:
         return session.study().part(words_spaces.study_space)
     if chosen == _FILE:
-        typed = text("Where it is on this computer", key=f"{key}_path").strip().strip('"')
-        if not typed:
+        if not (path := uploads.typed_path(text("Where it is on this computer", key=f"{key}_path"))):
             raise NoAnswerError(
                 "Paste the path of a word2vec, GloVe or fastText file, a .npy table, a spaCy model or another study."
             )
-        path = Path(typed).expanduser()
         return _read(path, _changed(path))
     name = text("The model's owner and name", key=f"{key}_name").strip() if chosen == _NAMED else chosen
     if not name:
         raise NoAnswerError("Type a name such as sentence-transformers/all-MiniLM-L6-v2.")
     return _model(name) if words_spaces.has_model(name) or _download(name, key) else None
+
+
+def argument(key: str) -> str:
+    """Give what was chosen in `vectors` as a command would take it: a folder, a file or a model's name."""
+    chosen = st.session_state[key]
+    if chosen == _FILE:
+        return str(uploads.typed_path(st.session_state[f"_{key}_path"]) or "")
+    return {_STUDY: str(session.folder()), _NAMED: st.session_state.get(f"_{key}_name", "").strip()}.get(chosen, chosen)
 
 
 def _download(name: str, key: str) -> bool:
@@ -72,7 +78,7 @@ def _download(name: str, key: str) -> bool:
 def _changed(path: Path) -> int:
     try:
         return path.stat().st_mtime_ns
-    except (OSError, ValueError):
+    except OSError:
         return 0
 
 

@@ -30,29 +30,22 @@ _OWN_TEST = {
 
 
 def analogy() -> Question:
-    """Ask for three words, or take them from an example."""
-
-    def fill() -> None:
-        st.session_state.update(
-            zip((f"_analogy_{box}" for box in _BOXES), st.session_state["_example"] or (), strict=False)
-        )
-        st.session_state["_example"] = None
-
-    question: Question = {
-        box: words.text(label, default, key=f"analogy_{box}")
-        for (box, label), default in zip(_BOXES.items(), _EXAMPLES[0], strict=True)
-    }
-    st.selectbox(
-        "Examples",
-        _EXAMPLES,
-        index=None,
-        format_func=lambda example: "{} : {} :: {}".format(*example),
-        key="_example",
-        on_change=fill,
-        placeholder="Try one",
+    """Ask for three words, starting from an example."""
+    boxes = st.container(horizontal=True)
+    # Each example gets new boxes. Writing into the old ones would race with what the browser still holds for them.
+    turn = st.session_state.setdefault("_example_turn", 0)
+    example = choose.one_of(
+        "Start from an example",
+        {example: "{} : {} :: {}".format(*example) for example in _EXAMPLES},
+        key="example",
+        on_change=lambda: st.session_state.update(_example_turn=turn + 1),
         width=270,
     )
-    return question
+    with boxes:
+        return {
+            box: words.text(label, default, key=f"analogy_{box}_{turn}")
+            for (box, label), default in zip(_BOXES.items(), example, strict=True)
+        }
 
 
 def pairs() -> Question:
