@@ -8,7 +8,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 import undertold
-from tests import dashboard
+from tests import dashboard, made_up
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -52,6 +52,29 @@ def built_once(tmp_path_factory):
 @pytest.fixture(scope="session")
 def demo_study(built_once):
     return built_once("demo", lambda folder: undertold.demo(folder, quick=True))
+
+
+@pytest.fixture(scope="session")
+def records():
+    """A small table of made-up records; copy it before changing it."""
+    return made_up.records()
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Build `tmp_path / name` quickly from a table."""
+
+    def from_table(table, name="study", **options):
+        table.to_csv(file := tmp_path / f"{name}.csv", index=False)
+        return undertold.build(tmp_path / name, records=file, quick=True, **{"topics": 8} | options)
+
+    return from_table
+
+
+@pytest.fixture
+def study(build, records):
+    """A small study of the test's own."""
+    return build(records)
 
 
 @pytest.fixture(scope="session")

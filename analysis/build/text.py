@@ -13,9 +13,8 @@ from ..study.draft import Draft
 from ..study.files import save_arrays, save_json
 from ..study.narratives import read_cleaning
 from ..text.corpus import Corpus, cut_narratives
-from ..text.index import words_and_stops
-from ..text.positions import positions_by_token
-from ..text.stream import BREAK, Stream
+from ..text.positions import index_words
+from ..text.stream import Stream
 from ..text.terms import Vocabulary, choose_cleaning, learn_vocabulary
 from ..topics.settings import MIN_RECORDS, MIN_TERMS, ModelSettings
 
@@ -42,19 +41,17 @@ class TextStages:
         """Record where each word stands as written, for word searches and narrative lengths."""
 
         def make(out: Path) -> dict[str, Any]:
-            written = self._corpus.stream(words_and_stops)
-            stops = np.flatnonzero(written.ids == BREAK)
-            written = written.keep(written.ids != BREAK)
-            sentences = np.union1d(stops - np.arange(len(stops)), written.offsets).astype(np.uint32)
-            if (with_narrative := int(np.count_nonzero(written.lengths))) < MIN_RECORDS:
+            index = index_words(self._corpus)
+            if (with_narrative := int(np.count_nonzero(index.offsets[:, -1] > index.offsets[:, 0]))) < MIN_RECORDS:
                 raise InputError(
                     f"Topics need at least {MIN_RECORDS} records with a narrative, and this file has "
                     f"{with_narrative or 'none'}. Check which column holds the narratives, or add records."
                 )
-            starts, positions = positions_by_token(written)
-            save_json(out / "words.json", written.tokens)
-            save_arrays(out, starts=starts, positions=positions, offsets=written.offsets, sentences=sentences)
-            return {"words": len(positions), "with_narrative": with_narrative}
+            save_json(out / "words.json", list(index.numbers))
+            save_arrays(
+                out, starts=index.starts, positions=index.positions, offsets=index.offsets, sentences=index.sentences
+            )
+            return {"words": len(index.positions), "with_narrative": with_narrative}
 
         return self._draft.stage("index", self._text, make)
 

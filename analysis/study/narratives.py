@@ -140,12 +140,6 @@ class Narratives:
         """Why each topic is folded away until someone says otherwise, or "" if it isn't."""
         return self.stages["atoms"].json("topics")["filler"]
 
-    @property
-    def trailing_terms(self) -> int:
-        """How many terms after its own a window stands for: none, unless only whole windows were read."""
-        window = self.stages["atoms"].facts["window"]
-        return window["after"] * window["whole"]
-
     @cached_property
     def presence(self) -> Presence:
         """Which records hold which topics."""

@@ -12,6 +12,7 @@ from .index import Hits, WordIndex
 _DENIED_VERBS = ("have", "own", "take", "taking", "use", "using", "drink", "drinking", "find", "show", "report", "been")
 BEFORE = (
     *("no", "without", "never", "neither", "nor", "deny", "denies", "denied", "negative for", "free of", "absence of"),
+    *(f"no {noun} of" for noun in ("evidence", "history", "sign", "signs", "indication", "record")),
     # "didn't" is written "didn", "t".
     *(f"{negative} {verb}" for negative in ("not", "t") for verb in _DENIED_VERBS),
 )
@@ -22,7 +23,7 @@ AFTER = (
 TURNS = (
     *("and", "but", "however", "although", "though", "except", "other than", "besides", "only", "because", "due"),
     *("after", "before", "until", "since", "when", "while", "with", "from", "by", "to", "at"),
-    *("he", "she", "they", "who", "v", "victim", "decedent"),
+    *("he", "she", "they", "who", "v", "victim", "decedent", "one", "doubt"),
 )
 """Words that start a new thought, which a cue on the other side of them says nothing about."""
 _REACH_BEFORE, _REACH_AFTER = 5, 2

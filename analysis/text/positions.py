@@ -3,7 +3,22 @@
 import numpy as np
 from numba import njit
 
-from .stream import Stream
+from .corpus import Corpus
+from .index import WordIndex, words_and_stops
+from .stream import BREAK, Stream
+
+
+def index_words(corpus: Corpus) -> WordIndex:
+    """Record where each written word stands, and where each sentence starts."""
+    written = corpus.stream(words_and_stops)
+    stops = np.flatnonzero(written.ids == BREAK)
+    written = written.keep(written.ids != BREAK)
+    # Both lists are in order already, which is the case that a stable sort is quick for.
+    sentences = np.sort(
+        np.append(stops - np.arange(len(stops)), written.narrative_bounds).astype(np.uint32), kind="stable"
+    )
+    numbers = {word: number for number, word in enumerate(written.tokens)}
+    return WordIndex(numbers, *positions_by_token(written), written.offsets, sentences)
 
 
 def positions_by_token(stream: Stream) -> tuple[np.ndarray, np.ndarray]:

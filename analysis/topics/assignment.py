@@ -96,7 +96,8 @@ def _assign(
     for record in range(len(offsets)):
         for column in range(offsets.shape[1] - 1):
             start, end = offsets[record, column], offsets[record, column + 1]
-            stop = min(end, max(start + 1, end - after)) if whole else end
+            first = max(start, min(start + before, end - 1)) if whole else start
+            stop = min(end, max(first + 1, end - after)) if whole else end
             for atom in range(k):
                 # Counting down, so that a tie goes to the first atom.
                 running[atom] = last_number - atom
@@ -109,7 +110,7 @@ def _assign(
                     total = np.int32(running[atom] + entering[atom] - leaving[atom])
                     running[atom] = total
                     best = max(best, np.int32(total + extra * middle[atom]))
-                if at >= start:
+                if at >= first:
                     winner = last_number - (best & last_number)
                     sequence[at] = winner - 1
                     tally[winner] += 1

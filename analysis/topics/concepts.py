@@ -17,7 +17,6 @@ from .words import LEADING_WORDS, SAME_TOPIC, overlaps
 
 MAX_WORDS = 1_000
 LONGEST_TITLE = 80
-_ENOUGH = 4
 _LONG_WORD = 7
 """One slip away from a shorter word is too often another word."""
 
@@ -54,14 +53,16 @@ class Concept:
         lists = {name: tuple(saved.get(name, ())) for name in ("words", "exclusions")}
         return cls(**{**saved, **lists, "topics": tuple(map(tuple, saved.get("topics", ())))})
 
-    def topics_about(self, top_words: Sequence[Sequence[str]]) -> list[int]:
-        """Give the places of the topics that are about these words: four or more of their first ten."""
+    def topics_about(self, top_words: Sequence[Sequence[str]], precision: Callable[[int], float]) -> list[int]:
+        """Give the places of the topics that are about these words.
+
+        Four of a topic's first ten words must be on the list; or two, if the `precision` of that place (the share of
+        the topic's records that use a listed word) is over half.
+        """
         lexicon = {"_".join(written_words(entry)) for entry in self.words}
-        hits = (
-            sum(not lexicon.isdisjoint([term, *term.split("_")]) for term in words[:LEADING_WORDS])
-            for words in top_words
-        )
-        return [place for place, count in enumerate(hits) if count >= _ENOUGH]
+        leading = (words[:LEADING_WORDS] for words in top_words)
+        hits = (sum(not lexicon.isdisjoint([term, *term.split("_")]) for term in words) for words in leading)
+        return [place for place, count in enumerate(hits) if count >= 4 or (count >= 2 and precision(place) > 0.5)]
 
     def chosen_topics(self, top_words: Sequence[Sequence[str]]) -> list[int | None]:
         """Find each of the concept's own topics in a model; None where nothing is close."""

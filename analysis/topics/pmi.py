@@ -12,8 +12,6 @@ from .threads import in_threads
 
 REACH = 25
 """Neighbours counted on each side. A wide reach groups words by subject, where a narrow one groups them by grammar."""
-SHIFT = 2.0
-"""A pair counts only when it is this many times commoner than chance (Levy and Goldberg's shifted PMI)."""
 CONTEXTS = 12_000
 """Only the commonest terms serve as neighbours, which keeps memory linear in the vocabulary."""
 SMOOTHING = 0.7
@@ -33,7 +31,7 @@ def pmi_vectors(terms: Stream, *, dimensions: int, seed: int) -> np.ndarray:
 
 
 def positive_pmi(terms: Stream) -> scipy.sparse.csr_array:
-    """Compute the (terms, contexts) matrix of max(0, log(p(context | term) / smoothed p(context) / SHIFT))."""
+    """Compute the (terms, contexts) matrix of max(0, log(p(context | term) / smoothed p(context)))."""
     starts, positions = positions_by_token(terms)
     contexts = min(CONTEXTS, len(terms.tokens))
     bounds = terms.narrative_bounds
@@ -86,7 +84,7 @@ def _pmi_rows(
             total += together[context]
         together[contexts] = 0
         for context in range(contexts):
-            by_chance = SHIFT * total * context_share[context]
+            by_chance = total * context_share[context]
             if together[context] > by_chance:
                 values[filled] = np.log(together[context] / by_chance)
                 columns[filled] = context

@@ -24,13 +24,13 @@ class Window:
     """How many times the term itself counts."""
     after: int
     whole: bool = False
-    """Skip windows that the narrative's end cuts short, unless it is too short for any other."""
+    """Skip windows that an end of the narrative cuts short, unless it is too short for any other."""
     least_cosine: float = 0.0
     """A window whose words have a lower mean cosine than this with every atom takes no topic."""
 
 
 CENTRED = Window(before=4, centre=6, after=4, least_cosine=0.15)
-PUBLISHED = Window(before=0, centre=1, after=9, whole=True)
+PUBLISHED = Window(before=4, centre=1, after=5, whole=True)
 
 
 class ModelSettings(BaseModel):

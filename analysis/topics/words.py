@@ -21,7 +21,7 @@ def top_words(vectors: np.ndarray, counts: np.ndarray, atoms: np.ndarray) -> np.
     Gives (k, 25) word numbers.
     """
     cosines = atoms @ unit(vectors).T
-    own = np.sqrt(np.sqrt(np.maximum(cosines, 0) / np.maximum(cosines.max(axis=0), 1e-6)))
+    own = np.sqrt(np.maximum(cosines, 0) / np.maximum(cosines.max(axis=0), 1e-6))
     scores = cosines * np.where(cosines > 0, own, 1) * np.sqrt(np.log1p(np.minimum(counts, _COMMON)), dtype=np.float32)
     scores[:, ~vectors.any(axis=1)] = -np.inf
     n = min(TOP_WORDS, len(vectors))

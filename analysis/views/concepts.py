@@ -82,7 +82,13 @@ def suggestions(study: Study, *, concept: Concept) -> Suggestions:
     """Find the terms nearest to a concept's words, their other spellings, and the topics about them."""
     narratives, index = study.part(Narratives), study.part(Narratives).index
     entries = ["_".join(written_words(entry)) for entry in concept.words]
-    near = {slip for entry in entries[:_WORDS_COUNTED] if len(entry) > 4 for slip in index.near_spellings(entry)}
+    near = {
+        slip
+        for entry in entries[:_WORDS_COUNTED]
+        if len(entry) > 4
+        for slip in index.near_spellings(entry)
+        if slip[0] == entry[0]
+    }
     floor = study.policy.min_word_records
     spellings = sorted(
         slip for slip in near - set(entries) - narratives.cleaning.masked if index.count_records(slip) >= floor
@@ -102,5 +108,6 @@ def suggestions(study: Study, *, concept: Concept) -> Suggestions:
                 and np.count_nonzero(index.mentions([term])) >= floor
             ):
                 neighbours.append(term.replace("_", " "))
-    about = set(concept.topics_about(narratives.top_words)) - set(match_concept(study, concept).topics)
+    match = match_concept(study, concept)
+    about = set(match.related) - set(match.topics)
     return Suggestions(tuple(neighbours), tuple(spellings[:_SUGGESTED]), tuple(place + 1 for place in sorted(about)))

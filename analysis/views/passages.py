@@ -64,8 +64,7 @@ def passages(study: Study, *, topic: int, where: Where = (), page: int = 1) -> l
         column = int(np.searchsorted(offsets[record, 1:], starts[rank], side="right"))
         text, first = read_narrative(study, record)[columns[column]], offsets[record, column]
         spans = _term_spans(narratives, text, slice(first, offsets[record, column + 1]))
-        last = min(ends[rank] - 1 - first + narratives.trailing_terms, len(spans) - 1)
-        start, end = spans[starts[rank] - first][0], spans[last][1]
+        start, end = spans[starts[rank] - first][0], spans[ends[rank] - 1 - first][1]
         before = "…" + text[start - _CONTEXT : start].partition(" ")[2] if start > _CONTEXT else text[:start]
         after = text[end : end + _CONTEXT].rpartition(" ")[0] + "…" if len(text) > end + _CONTEXT else text[end:]
         span = (len(before), len(before) + end - start)
@@ -84,11 +83,7 @@ def topic_sequence(study: Study, record: int) -> dict[str, list[Stretch]]:
     for column, (first, last) in zip(narratives.stages["records"].facts["columns"], pairwise(bounds), strict=True):
         if text := texts.get(column):
             spans, topics = _term_spans(narratives, text, slice(first, last)), sequence[first:last]
-            changes = [
-                at
-                for at in np.flatnonzero(np.diff(topics, prepend=-2))
-                if topics[at] >= 0 or not narratives.trailing_terms
-            ]
+            changes = np.flatnonzero(np.diff(topics, prepend=-2))
             edges = [0, *(spans[at][0] for at in changes[1:]), len(text)]
             pieces = zip(pairwise(edges), (int(topics[at]) for at in changes), strict=False)
             stretches = [

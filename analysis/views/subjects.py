@@ -72,6 +72,8 @@ class ConceptMatch:
     written: np.ndarray
     """The records that hold its words at all, excluded and denied ones too."""
     topics: list[int]
+    related: list[int]
+    """The topics that are about its words, whether or not they count."""
     lost_topics: int
     uses_words: bool
     slips: tuple[str, ...]
@@ -162,13 +164,19 @@ def match_concept(study: Study, concept: Concept) -> ConceptMatch:
     counted = concept.counted(hits, index, lambda: narratives.negation)
     by_words = index.records_of(counted)
     written = index.records_of(hits.where(~np.isin(hits.starts, counted.starts, kind="sort"))) | by_words
-    about = concept.topics_about(narratives.top_words) if concept.find_topics else []
+
+    def precision(place: int) -> float:
+        has_topic = narratives.presence.mentions([place], len(written))
+        return np.count_nonzero(written & has_topic) / max(1, np.count_nonzero(has_topic))
+
+    related = concept.topics_about(narratives.top_words, precision)
+    about = related if concept.find_topics else []
     topics = sorted({*about, *(place for place in chosen if place is not None)})
     mentioned = by_words if not about else np.zeros_like(by_words)
     if topics:
         mentioned = mentioned | narratives.presence.mentions(topics, len(mentioned))
     return ConceptMatch(
-        mentioned, by_words, written, topics, chosen.count(None), bool(concept.words and not about), slips
+        mentioned, by_words, written, topics, related, chosen.count(None), bool(concept.words and not about), slips
     )
 
 
