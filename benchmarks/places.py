@@ -88,9 +88,8 @@ def lasso() -> None:
     for penalty in ("plugin", "cv"):
         model["penalty"] = penalty
         ours = best(lambda: double_lasso(draw_sample(table, Specification(outcome="y", exposure="d", **model))), 20)
-        print(
-            f"Double lasso, {penalty}: {1000 * ours:.1f} ms; two LassoCV fits {1000 * theirs:.0f} ms; {theirs / ours:.1f}x"
-        )
+        print(f"Double lasso, {penalty}: {1000 * ours:.1f} ms;", end=" ")
+        print(f"two LassoCV fits {1000 * theirs:.0f} ms; {theirs / ours:.1f}x")
 
 
 def county_map(scratch: Path) -> None:

@@ -55,7 +55,7 @@ for row in tables.table.itertuples():
         with st.container(gap="xsmall"):
             st.markdown(f"**{show.inert(row.table)}** · {row.counties:,} counties")
             offers = [f"Outcomes: {some(row.outcomes)}."] if row.outcomes else []
-            offers += [f"Possible controls: {row.other_columns:,}."] if row.other_columns else []
+            offers += [f"Other columns: {row.other_columns:,}."] if row.other_columns else []
             show.notes(*offers, *row.notes)
         if row.table != CENSUS and not study.synthetic and st.button("Remove", key=f"remove_{row.Index}"):
             with show.problems():

@@ -8,7 +8,7 @@ TRUE_EFFECTS = {"Simulated illness deaths": 0.10, "Simulated injury deaths": 0.0
 _RATES = (240, 170)
 
 # Each control's mean and spread, its correlation with segregation, and its effect on the log of each outcome.
-_CONTROLS = {
+_CONTROLS: dict[str, dict[str, tuple[float, ...]]] = {
     "Economy": {
         "% in poverty": (16, 4, 0.55, 0.13, 0.10),
         "% unemployed": (6, 1.4, 0.35, 0, 0.07),

@@ -11,7 +11,7 @@ from .county_rows import locate_rows
 from .geography import RECODED
 from .kinds import is_population, looks_like_count
 from .marks import NONE, read_numbers
-from .names import named, plural, says, some
+from .names import named, one_spelling, plural, says, some
 from .outcomes import read_age_band
 
 MOST_COLUMNS = 3_000
@@ -68,7 +68,11 @@ def _find_keys(cells: pd.DataFrame, fips: pd.Series) -> list[str]:
     """Find the few columns that tell a county's rows apart."""
 
     def told_apart(keys: Collection[str]) -> int:
-        return len(cells[list(keys)].assign(_county=fips).drop_duplicates())
+        return len(
+            pd.concat(
+                [fips, *(one_spelling(cells[name]) for name in keys)], axis=1, ignore_index=True
+            ).drop_duplicates()
+        )
 
     few = [name for name in cells if cells[name].nunique() <= MOST_LEVELS and not says(name, "(foot)?notes?|rate")]
     dividing = [name for name in few if says(name, _DIVIDES) and not is_population(name) and not says(name, "deaths")]
@@ -88,7 +92,7 @@ def _name_levels(keys: pd.DataFrame) -> pd.Series:
     """Name each row's level; null for a subtotal or an unknown age."""
     parts = []
     for name in keys:
-        part = keys[name].astype("str").str.removesuffix(".0")
+        part = one_spelling(keys[name])
         if says(name, "ages?"):
             ages = {label: f"{label} years" if label.isdigit() else label for label in part.dropna().unique()}
             part = part.map({label: age for label, age in ages.items() if read_age_band(age)} or ages).astype("str")

@@ -136,7 +136,7 @@ def _in_study(
     """Point a table's measure at the joined columns, and label it so that it reads well beside other tables'."""
     label, group = measure.label, measure.group
     if label == measure.name:
-        label = labels.get(label) or label.replace("_", " ")
+        label = labels.get(label) or label.replace("_", " ").removesuffix(" raw value")
         if measure.kind == "value" and ": " in label:
             group, label = label.split(": ", 1)
         if not kinds.stem(label):

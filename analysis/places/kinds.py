@@ -26,6 +26,11 @@ def is_population(name: str) -> bool:
     return says(name, _POPULATION) and not says(name, _NOT_COUNTS)
 
 
+def is_segregation(name: str) -> bool:
+    """Tell an index of racial segregation that a table brings along, which is an exposure and never a control."""
+    return says(name, r"segregation|dissimilarity|theil|relative diversity") and not says(name, r"inc\w*|age|economic")
+
+
 def could_be_count(values: pd.Series) -> bool:
     """Tell whether small values need withholding: whole numbers, unless the name says they count nothing."""
     numbers = values.to_numpy()

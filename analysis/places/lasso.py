@@ -6,12 +6,14 @@ Both work on cross-products, so after one pass over the rows the cost depends on
 import numpy as np
 from scipy.special import ndtri
 
+from ..errors import NoAnswerError
 from ..stats.least_squares import COLLINEAR
 
 ROUNDS = 15
 STARTING_CONTROLS = 5
 FOLDS = 10
 PENALTIES_TRIED = 100
+MOST_CROSS_VALIDATED = 300
 
 
 def path(gram: np.ndarray, products: np.ndarray, *, down_to: float) -> tuple[np.ndarray, np.ndarray]:
@@ -27,7 +29,10 @@ def path(gram: np.ndarray, products: np.ndarray, *, down_to: float) -> tuple[np.
     active = [int(np.abs(pull).argmax())]
     while penalty > down_to and len(penalties) < 20 * len(beta):
         rows = gram[active]
-        direction = np.linalg.solve(rows[:, active], np.sign(pull[active]))
+        try:
+            direction = np.linalg.solve(rows[:, active], np.sign(pull[active]))
+        except np.linalg.LinAlgError:  # Rounding let in a combination of the active controls.
+            direction = np.linalg.lstsq(rows[:, active], np.sign(pull[active]))[0]
         slope = direction @ rows
         # A control that is active, or a combination of active ones, closes in on the penalty at no speed.
         speed = np.concatenate([1 - slope, 1 + slope, -direction * np.sign(pull[active])])
@@ -95,9 +100,11 @@ def pick_by_cross_validation(x: np.ndarray, targets: np.ndarray) -> np.ndarray:
     Row i is in fold i mod 10, so the answer needs no seed.
     """
     rows, controls = x.shape
+    if controls > MOST_CROSS_VALIDATED:
+        raise NoAnswerError(f"Cross-validation takes {MOST_CROSS_VALIDATED} controls at most. Use the plug-in penalty.")
     both = np.column_stack([x / np.sqrt((x * x).mean(axis=0)), targets])
     held_out = [both[fold::FOLDS].T @ both[fold::FOLDS] for fold in range(FOLDS)]
-    whole = sum(held_out)
+    whole = np.sum(held_out, axis=0)
     picks = []
     for target in range(controls, both.shape[1]):
         # The grid is glmnet's.

@@ -13,7 +13,7 @@ from ..errors import InputError
 from . import kinds
 from .county_table import CountyTable
 from .marks import UNSTABLE
-from .names import race_in, says, some, words
+from .names import lower_first, race_in, says, some, words
 from .outcomes import adjust_for_age, crude_rate, log_gap, log_rate, read_age_band, standard_bands
 from .segregation import COMPARED
 
@@ -147,7 +147,9 @@ def _add_rate(sheet: _Sheet, count: str, population: str) -> None:
     if (over := deaths > people).any():
         sheet.notes.append(f"'{count}' is above '{population}' in {over.sum():,} counties, which get no rate.")
         deaths = np.where(over, np.nan, deaths)
-    name = sheet.add(f"{count} per 100,000", crude_rate(deaths, people), of=[count, population])
+    name = sheet.add(
+        f"{count.removesuffix(' numerator')} per 100,000", crude_rate(deaths, people), of=[count, population]
+    )
     log = sheet.add(f"{name} (log)", log_rate(deaths, people), of=[name])
     sheet.offer(name, "rate", counts=(count,), populations=(population,), log=log)
 
@@ -215,7 +217,8 @@ def _offer_the_rest(
         log = ""
         if is_rate and (values[name].dropna() > 0).all():
             log = sheet.add(f"{name} (log)", np.log(values[name].to_numpy()), of=[name])
-        sheet.offer(name, "rate" if is_rate else "value", counts=tuple(tied), log=log)
+        kind: Kind = "rate" if is_rate else "index" if kinds.is_segregation(name) else "value"
+        sheet.offer(name, kind, counts=tuple(tied), log=log)
 
 
 def _rates_by_race(sheet: _Sheet) -> Iterator[tuple[Measure, np.ndarray]]:
@@ -235,8 +238,9 @@ def _rates_by_race(sheet: _Sheet) -> Iterator[tuple[Measure, np.ndarray]]:
 def _add_gaps(sheet: _Sheet) -> None:
     rates: dict[tuple[str, str | None], tuple[Measure, np.ndarray]] = {}
     for measure, rate in _rates_by_race(sheet):
-        cause = words(re.sub(r"per 100,000|Distribution of|\(%\)", "", measure.name)).split()
-        key = " ".join(word for word in cause if word not in _RACE_WORDS), race_in(measure.name)
+        cause = re.findall(r"(?:[^\W_]|-)+", re.sub(r"per 100,000|Distribution of", "", measure.name))
+        about = " ".join(word for word in cause if not set(words(word).split()) <= _RACE_WORDS)
+        key = lower_first(about).replace(" age-adjusted", ", age-adjusted"), race_in(measure.name)
         # A rate that the file gives adds nothing to one made from its counts.
         if measure.populations or not any(known.counts == measure.counts != () for known, _ in rates.values()):
             rates.setdefault(key, (measure, rate))

@@ -1,8 +1,11 @@
 """What a column's name says, and how counts of things are written in notes."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+
+import pandas as pd
 
 _RACES = {
     "other": r"other|multi\w*|two|more than|rest|aian|(?<!hawaiian )native(?! hawaiian)|american indian",
@@ -34,6 +37,14 @@ def race_in(name: str) -> str | None:
     """Give the one of the five groups that a name is about. "Non-Hispanic White" is about White people."""
     plain = re.sub(r"\b(no[nt] ?hisp\w*( or latino)?|nh(?=white|black|asian))|other(?= pacific)", "", words(name))
     return next((group for group, pattern in _RACES.items() if says(plain, pattern)), None)
+
+
+def one_spelling(labels: pd.Series) -> pd.Series:
+    """Spell each group as its first row does, so that "AL", "al" and "AL." are one, and 1 and 1.0 too."""
+    text = labels.astype("str").str.removesuffix(".0")
+    spellings, first = text.dropna().unique(), dict[str, str]()
+    plain = (unicodedata.normalize("NFKC", spelling).casefold().strip(" .") for spelling in spellings)
+    return text.map({one: first.setdefault(key, one) for one, key in zip(spellings, plain, strict=True)}).astype("str")
 
 
 def plural(count: int, noun: str) -> str:

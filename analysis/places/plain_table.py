@@ -12,7 +12,7 @@ from .geography import RECODED, states_of
 from .joined import STATE
 from .marks import read_numbers
 from .measures import Measure
-from .names import plural
+from .names import one_spelling, plural
 from .outcomes import crude_rate, log_rate
 from .question import Posed
 from .sample import Specification
@@ -54,7 +54,7 @@ def pose_on_table(table: pd.DataFrame, asked: Specification, *, population: str 
         cluster=asked.cluster and found(asked.cluster),
     )
     numeric = (spec.outcome, spec.exposure, *spec.controls, *spec.keep, *spec.also_select_on, spec.weights)
-    columns = {name: table[name].to_numpy() for name in (spec.fixed_effects, spec.cluster) if name}
+    columns = {name: one_spelling(table[name]).to_numpy() for name in (spec.fixed_effects, spec.cluster) if name}
     columns |= {name: _numbers(table[name]) for name in numeric if name}
     outcome = Measure(spec.outcome, spec.outcome, "value")
     if population:

@@ -81,20 +81,27 @@ def counts_the_outcome(control: Measure, outcome: Measure) -> bool:
     return says(control.label, f"{DEATHS}|life expect\\w*") and outcome.kind in ("rate", "gap") and not earlier
 
 
-def default_controls(places: Places, outcome: Measure, exposure: Measure) -> tuple[str, ...]:
-    """Take each plain column that nearly every county has and that does not contain the outcome."""
-    names = [
-        name
-        for name in places.of_kind("value")
-        if name not in (outcome.name, exposure.name)
-        and places.measures[name].simulated == outcome.simulated
-        and not counts_the_outcome(places.measures[name], outcome)
-        and not says(name, r"ci|ci(low|high)|interval|limit|error|moe|code|flag|rank")
+def default_controls(places: Places, outcome: Measure, exposure: Measure) -> tuple[tuple[str, ...], list[str]]:
+    """Take each plain column that nearly every county has and that does not contain the outcome; say what isn't."""
+    plain = [
+        measure
+        for measure in map(places.measures.__getitem__, places.of_kind("value"))
+        if measure not in (outcome, exposure)
+        and measure.simulated == outcome.simulated
+        and not says(measure.label, r"ci|interval|limit|error|moe|code|flag|rank")
     ]
-    rows = places.values[outcome.name].notna() & places.values[exposure.name].notna()
-    present = np.isfinite(places.values[names].to_numpy(dtype=float)[rows.to_numpy()]).sum(axis=0)
+    bad = [measure for measure in plain if counts_the_outcome(measure, outcome)]
+    plain = [measure for measure in plain if measure not in bad]
+    rows = (places.values[outcome.name].notna() & places.values[exposure.name].notna()).to_numpy()
+    present = np.isfinite(places.values[[measure.name for measure in plain]].to_numpy(dtype=float)[rows]).sum(axis=0)
     # A table of controls for fewer counties than the outcome's is still wanted, so the best covered sets the bar.
-    return tuple(name for name, n in zip(names, present, strict=True) if n >= COVERAGE * present.max())
+    sparse = [measure for measure, n in zip(plain, present, strict=True) if n < COVERAGE * present.max()]
+    notes = [
+        f"Not among the controls, since they {why}: {some([measure.label for measure in measures])}."
+        for measures, why in ((bad, "may contain the outcome's own deaths"), (sparse, "are missing for many counties"))
+        if measures
+    ]
+    return tuple(measure.name for measure in plain if measure not in sparse), notes
 
 
 def population_for(places: Places, outcome: Measure) -> str:
@@ -126,12 +133,13 @@ def pose(places: Places, question: Question) -> Posed:
     also = question.also_select_on
     if also is None:
         also = covid_study.SELECTED_ON if set(own) <= set(covid_study.SELECTED_ON) else ()
-    controls = default_controls(places, outcome, exposure) if question.controls is None else question.controls
+    usual = question.controls is None
+    controls, notes = default_controls(places, outcome, exposure) if usual else (question.controls or (), [])
     keep, without = measures(question.keep), measures(question.without)
     candidates = [measure for measure in measures(controls) if measure not in without]
     among = among_states(places, question.states)
     present = among & places.values[list(own)].notna().all(axis=1).to_numpy()
-    clustered, notes = question.clustered, []
+    clustered = question.clustered
     if clustered is None:
         enough = places.states[present].nunique() >= FEW_CLUSTERS
         clustered = enough and outcome.kind != "gap"

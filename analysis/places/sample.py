@@ -148,7 +148,7 @@ def _complete(present: dict[str, np.ndarray], among: np.ndarray) -> tuple[np.nda
             kept &= has
     if kept.sum() < FEWEST_ROWS:
         worst = max(excluded, key=excluded.__getitem__, default=None)
-        why = f" '{worst}' has no usable number in {excluded[worst]:,} rows." if worst else ""
+        why = f" '{worst}' has no usable value in {excluded[worst]:,} rows." if worst else ""
         raise NoAnswerError(f"A model needs {FEWEST_ROWS} rows with every column, and there are {kept.sum()}.{why}")
     return kept, excluded
 

@@ -65,7 +65,7 @@ def read_tracts(table: pd.DataFrame, *, groups: Mapping[str, str] | None = None)
         "the same as an earlier row": repeated.sum(),
         "a blank or negative count; their counties' indices rest on the other tracts": (blank & ~repeated).sum(),
     }
-    notes = [f"Set aside {plural(count, 'row')}: {why}." for why, count in reasons.items() if count]
+    notes = [f"Set aside {plural(int(count), 'row')}: {why}." for why, count in reasons.items() if count]
     if absent := [group for group in GROUPS[:-1] if group not in found]:
         fate = "are counted with everyone else" if "total" in found else "are not counted"
         notes.append(f"No column was found for these groups, which {fate}: {', '.join(absent)}.")

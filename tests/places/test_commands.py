@@ -68,6 +68,17 @@ def test_the_api_takes_a_frame_and_agrees_with_the_command(rows, confounded, tab
     assert result.table.estimate.tolist() == pytest.approx([row["estimate"] * confounded.d.std() for row in raw])
 
 
+def test_a_group_typed_two_ways_is_one_group(confounded):
+    names = "state " + confounded.group.astype(str)
+    tables = (
+        confounded.assign(group=labels) for labels in (names, names.mask(names.index < 90, names.str.upper() + "."))
+    )
+    clean, typed = (
+        undertold.lasso(one, outcome="y", exposure="d", fixed_effects="group", cluster="group") for one in tables
+    )
+    assert typed.table.se.tolist() == pytest.approx(clean.table.se.tolist())
+
+
 def test_state_totals_are_not_taken_for_counties(confounded, census):
     table = confounded.assign(fips=np.unique(census.county)[:400])
     table.loc[0, "fips"] = 1000

@@ -129,6 +129,20 @@ def test_a_table_that_cannot_be_joined_says_why(join, lines, cause):
         join(*lines)
 
 
+def test_county_health_rankings_is_read_by_its_labels(join):
+    places = join(
+        "State FIPS Code,5-digit FIPS Code,Name,Homicides raw value,Homicides numerator,Homicides denominator,"
+        "Homicides CI low,Adult Obesity raw value,Residential Segregation - Black/White raw value",
+        "statecode,fipscode,county,v015_rawvalue,v015_numerator,v015_denominator,v015_cilow,v011_rawvalue,v141_rawvalue",
+        "01,01000,Alabama,12.9,4500,34800000,12.5,0.41,57.3",
+        "01,01001,Autauga County,2.1,8,397389,0.9,0.38,30.6",
+        "01,01003,Baldwin County,3.9,61,1577463,3.1,0.37,42.2",
+    )
+    assert places.values.loc["01003", "Homicides per 100,000"] == pytest.approx(3.867, abs=1e-3)
+    assert [places.smallest_count(places.find(f"Homicides {part}"))[0] for part in ("raw value", "CI low")] == [8, 8]
+    assert pose(places, Question()).specification.controls == ("Adult Obesity raw value",)
+
+
 def test_rates_and_gaps_from_counts(join):
     places = join(
         "County Code,Race,Deaths,Population",
@@ -210,5 +224,5 @@ def test_homicide_from_wonder_beside_the_published_controls(public_data, census,
 def test_a_gap_from_shares_of_deaths_and_of_people(public_data, census):
     file = public_data / "as-saved" / "nchs_race_raw_20210113.csv.gz"
     places = assemble(census, [(CountyFile(file=file), read_table(file))])
-    gap = places.values.loc["02020", "Asian-White gap in covid 19 deaths"]
+    gap = places.values.loc["02020", "Asian-White gap in COVID-19 deaths"]
     assert gap == pytest.approx(np.log(0.153 / 0.095 / (0.305 / 0.556)))

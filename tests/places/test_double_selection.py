@@ -146,7 +146,7 @@ def test_missing_values_and_zero_weights_are_counted(confounded):
         ({"d": lambda t: t.group}, {}, NoAnswerError, "within groups"),
         ({"x5": lambda t: t.d * 2}, {}, NoAnswerError, "no variation in the exposure"),
         ({"x5": lambda t: t.y + 1}, {}, NoAnswerError, "reproduce the outcome"),
-        ({"x5": np.nan}, {}, NoAnswerError, "'x5' has no usable number in 400"),
+        ({"x5": np.nan}, {}, NoAnswerError, "'x5' has no usable value in 400"),
         ({}, {"controls": ("d",)}, InputError, "both a control"),
         ({}, {"exposure": "y"}, InputError, "same column"),
     ],

@@ -37,6 +37,7 @@ def paint(released: Released) -> dict[str, Any]:
     x, y = table["index"].to_numpy(dtype=float), table["value"].to_numpy(dtype=float)
     own = pd.Index(STATUSES).get_indexer(table["status"])
     missing = np.where(own < 0, own, STATUSES.index("no data"))
+    palette: tuple[tuple[str, ...], ...]
     if details["shows"] == "both":
         both = np.isfinite(x + y)
         breaks = [_quantiles(values[both], 3, distinct=False) for values in (x, y)]
@@ -50,7 +51,7 @@ def paint(released: Released) -> dict[str, Any]:
         else:
             breaks = [_quantiles(values[status != STATUSES.index("zero")], 6, distinct=True)]
             steps = np.linspace(0, 5, len(breaks[0]) + 1).round().astype(int) if breaks[0] else [3]
-            palette = tuple(tuple(colours[step] for step in steps) for colours in _STEPS)  # type: ignore[assignment]
+            palette = tuple(tuple(colours[step] for step in steps) for colours in _STEPS)
         classes = np.where(np.isnan(values), -1, np.digitize(values, breaks[0]))
     reason, reasons = pd.factorize(table["reason"].fillna(""))
     return {
@@ -96,4 +97,6 @@ def _numbers(values: np.ndarray) -> list[float | None]:
     """Keep four figures, which is all that is ever drawn or written."""
     with np.errstate(divide="ignore", invalid="ignore"):
         scale = 10.0 ** np.clip(3 - np.floor(np.log10(np.abs(values))), 0, 12)
-    return np.where(np.isnan(values), None, np.round(values * scale) / scale).tolist()  # type: ignore[call-overload]
+    rounded = (np.round(values * scale) / scale).astype(object)
+    rounded[np.isnan(values)] = None
+    return rounded.tolist()

@@ -32,7 +32,8 @@ def bias_contours(released: Released) -> go.Figure:
         (f"{row.multiple:g}× {details['benchmark']}: {form.format(value)}", row.r2_exposure, row.r2_outcome, TEAL)
         for row, value in zip(table.itertuples(), values, strict=True)
     ]
-    marks += [(label, *at, MUTED) for label, at in others.items()]
+    marks += [(label, across, up, MUTED) for label, (across, up) in others.items()]
+    dots = np.reshape(list(others.values()), (-1, 2))
     # Plotly shades the side that breaks the constraint.
     short_of = ">" if table["estimate"].iat[0] > 0 else "<"
     return framed(
@@ -47,7 +48,7 @@ def bias_contours(released: Released) -> go.Figure:
                 "name": _LINES[details["line"]],
             }
             | {"line": {"color": ORANGE, "width": 2.2}, "fillcolor": "rgba(200,100,30,0.09)", "showlegend": True},
-            _points("Other controls", list(others), *np.reshape(list(others.values()), (-1, 2)).T, MUTED, "circle", 7),
+            _points("Other controls", list(others), dots[:, 0], dots[:, 1], MUTED, "circle", 7),
             _points(
                 "Benchmark", [mark[0] for mark in marks], table["r2_exposure"], table["r2_outcome"], TEAL, "diamond", 11
             ),

@@ -125,15 +125,8 @@ def _cells(places: Places, measure: Measure) -> dict[str, np.ndarray]:
     value, basis = places.values[measure.name].to_numpy(), places.smallest_count(measure)
     low, high = [places.values[name].to_numpy() for name in measure.interval] or [np.full(len(value), np.nan)] * 2
     mark = places.marks[measure.name].to_numpy()
-    is_rate = np.full(len(value), measure.kind in ("rate", "gap"))
-    return {
-        "value": value,
-        "low": low,
-        "high": high,
-        "basis": np.floor(np.maximum(basis, 1)),
-        "mark": mark,
-        "is_rate": is_rate,
-    }
+    basis, kind = np.floor(np.maximum(basis, 1)), np.full(len(value), measure.kind)
+    return {"value": value, "low": low, "high": high, "basis": basis, "mark": mark, "kind": kind}
 
 
 def _values(study: Study, measure: Measure, source: Source) -> Released:
@@ -146,18 +139,19 @@ def _release(study: Study, cells: pd.DataFrame, source: Source, *, also: list[st
 
     def explain(rows: pd.DataFrame) -> pd.DataFrame:
         value, mark, status = rows["value"].to_numpy(), rows["mark"].to_numpy(), rows["status"]
+        is_rate = rows["kind"].isin(("rate", "gap"))
         cases = [
             (mark == marks.SMALL, WITHHELD, "a small count, given by the source as a range"),
             (mark == marks.SUPPRESSED, WITHHELD, "suppressed by the source"),
             (status == WITHHELD, WITHHELD, f"rests on a count of 1 to {policy.min_count - 1}"),
             (mark == marks.UNSTABLE, UNRELIABLE, "marked unreliable by the source"),
             (np.isnan(value), NO_DATA, ""),
-            ((value == 0) & rows["basis"].notna(), ZERO, ""),
-            ((status == UNRELIABLE) & rows["is_rate"], UNRELIABLE, f"rests on fewer than {policy.min_reliable} events"),
+            ((value == 0) & rows["kind"].isin(("rate", "count")), ZERO, ""),
+            ((status == UNRELIABLE) & is_rate, UNRELIABLE, f"rests on fewer than {policy.min_reliable} events"),
         ]
         case = np.select([np.asarray(when) for when, _, _ in cases], range(len(cases)), len(cases))
         statuses, reasons = (pd.array([*(row[at] for row in cases), last], "str") for at, last in ((1, SHOWN), (2, "")))
-        return rows.drop(columns=["basis", "mark", "is_rate"]).assign(
+        return rows.drop(columns=["basis", "mark", "kind"]).assign(
             status=statuses.take(case), reason=reasons.take(case)
         )
 
@@ -170,7 +164,7 @@ def _record_counties(study: Study) -> tuple[Factor, np.ndarray] | None:
     for name, factor in study.part(Narratives).factors.items():
         if name == "county" or ("fips" in name.lower() and "state" not in name.lower()):
             rows = index.get_indexer(find_counties(pd.Series(factor.levels)))
-            if (count := np.count_nonzero(rows[factor.codes] >= 0)) > placed:
+            if (count := int((rows[factor.codes] >= 0).sum())) > placed:
                 best, placed = (factor, rows), count
     return best
 

@@ -15,7 +15,7 @@ from ...places.marks import SUPPRESSED
 from ...places.measures import RESIDENTS, Measure
 from ...places.names import lower_first, plural
 from ...places.question import Question, pose, sibling_indices
-from ...places.sample import compare_dropped, draw_sample
+from ...places.sample import Sample, compare_dropped, draw_sample
 from ...released import Released
 from ...study.places import load_places
 from ...study.study import Study
@@ -96,9 +96,7 @@ def specification_curve(study: Study, *, question: Question) -> Released:
     for index in sibling_indices(places, fitted.posed.exposure):
         posed = pose(places, replace(question, exposure=index, weighted=True))
         weighted = draw_sample(posed.table, posed.specification, among=posed.among)
-        selections = {penalty: select(weighted, penalty=penalty) for penalty in ("plugin", "cv", "none")}  # type: ignore[arg-type]
-        sets = {PENALTIES[penalty]: selection.union for penalty, selection in selections.items()}
-        for selection, controls in (sets | {INTERSECTION: selections["cv"].intersection}).items():
+        for selection, controls in _control_sets(weighted).items():
             for weights, sample in (("Population", weighted), ("None", replace(weighted, weights=None))):
                 own = (index, selection, sample is weighted) == (
                     fitted.posed.exposure.name, PENALTIES[question.penalty], question.weighted
@@ -123,6 +121,14 @@ def specification_curve(study: Study, *, question: Question) -> Released:
         axis=_axis(fitted),
         invalid=INTERSECTION,
     )
+
+
+def _control_sets(sample: Sample) -> dict[str, tuple[str, ...]]:
+    sets = {PENALTIES["plugin"]: select(sample, penalty="plugin").union, PENALTIES["none"]: sample.controls}
+    with suppress(NoAnswerError):
+        validated = select(sample, penalty="cv")
+        sets |= {PENALTIES["cv"]: validated.union, INTERSECTION: validated.intersection}
+    return sets
 
 
 def kept_and_dropped(study: Study, *, question: Question) -> Released:

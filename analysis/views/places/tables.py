@@ -48,6 +48,6 @@ def county_tables(study: Study) -> Released:
         )
     return release_public(pd.DataFrame(rows), Source(study.title)).described(
         title="County data",
-        finding=f"This study has tract counts from {rows[0]['table']} and {plural(len(rows) - 1, 'county table')}.",
+        finding=f"This study has tract counts ({rows[0]['table']}) and {plural(len(rows) - 1, 'county table')}.",
         notes=tuple(f"{report.name}: {note}" for report in places.reports for note in report.notes),
     )
