@@ -17,7 +17,7 @@ from pages.kit import bring, choose, navigation, progress, session, show, upload
 
 TASKS = {"build": "Start from a file", "add": "Add records to this study", "open": "Open another study"}
 EMBEDDINGS = {"pmi": "Pointwise mutual information", "word2vec": "word2vec, as in the paper (slower)"}
-BUILDING, NOTICE = "_building", "_new_study_notice"
+BUILDING, KEPT, NOTICE = "_building", "_kept", "_new_study_notice"
 
 
 def go_to(folder: Path, page: str) -> None:
@@ -104,7 +104,8 @@ def add() -> None:
     status = progress.watch(study.folder, "apply")
     if status and status.state != "running":
         progress.forget(study.folder, "apply")
-        shelf.drop_unused_uploads(open_study(study.folder))
+        for kept in st.session_state.pop(KEPT, ()):
+            shelf.drop_if_unused(study.folder, kept)
         if status.state == "done":
             st.session_state[NOTICE] = status.message
             session.switch(study.folder)
@@ -113,9 +114,9 @@ def add() -> None:
         st.success(show.inert(notice))
         st.page_link(navigation.page("heatmap"), label="See the heatmap →")
     elif file and not (status and status.state == "running") and st.button("Add these records", type="primary"):
-        second = ["--narratives", str(shelf.keep(study.folder, narratives))] if narratives else []
-        arguments = ["apply", str(study.folder), "--records", str(shelf.keep(study.folder, file)), *second]
-        progress.start(study.folder, "apply", arguments)
+        st.session_state[KEPT] = copies = [shelf.keep(study.folder, path) for path in (file, narratives) if path]
+        options = [f"--{name}={path}" for name, path in zip(("records", "narratives"), copies, strict=False)]
+        progress.start(study.folder, "apply", ["apply", str(study.folder), *options])
         st.rerun()
 
 

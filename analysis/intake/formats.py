@@ -128,7 +128,9 @@ def _open_statistical(path: Path, kind: str) -> Opened:
                 yield pa.table({name: _labelled(frame[name], name, labels.get(name)) for name in names})
             start += rows
             if rows < _PART_ROWS or start == about.number_rows:
-                return
+                break
+        if start < (about.number_rows or 0):
+            raise InputError(f"it is cut short: it has {start:,} of its {about.number_rows:,} rows. Export it again.")
 
     return Opened(about.column_names, read, [label or "" for label in about.column_labels or []], ".")
 

@@ -99,7 +99,7 @@ def data_rows(parts: Iterable[pa.Table], header: Header, set_aside: Counter[str]
 def _looks_like_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Tell whether a would-be header is a record, which must never be shown as the columns' names."""
     others = [other for other in below if other != row]
-    recurring = sum(any(other[i] == cell for other in others) for i, cell in enumerate(row) if len(cell) > 1)
+    recurring = sum(any(other[i] == cell for other in others) for i, cell in enumerate(row) if cell[1:2].isalpha())
     numbered = all(cell.isdecimal() and len(cell) < 3 for cell in row) and len(set(row)) == len(row)
     return recurring > 1 or max(map(len, row)) > 300 or (bool(_NUMBER.fullmatch(row[0])) and not numbered)
 

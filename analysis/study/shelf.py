@@ -95,13 +95,10 @@ def keep(study: Path, file: Path) -> Path:
     return kept
 
 
-def drop_unused_uploads(study: Study) -> None:
-    """Delete the uploads that study.toml doesn't name, such as a year that could not be added."""
-    tables = [study.settings.section("records") or {}, *(study.settings.section("added") or [])]
-    used = {Path(table[key]).parent.name for table in tables for key in ("file", "narratives_file") if key in table}
-    for folder in (study.folder / "uploads").glob("*"):
-        if folder.name not in used:
-            shutil.rmtree(folder, ignore_errors=True)
+def drop_if_unused(study: Path, kept: Path) -> None:
+    """Delete an upload that `keep` copied, unless study.toml has come to name it."""
+    if kept.parent.parent == study / "uploads" and kept.parent.name not in (study / SETTINGS).read_text("utf-8"):
+        shutil.rmtree(kept.parent, ignore_errors=True)
 
 
 def _uploads() -> Path:

@@ -31,9 +31,6 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-fold = plain_name
-
-
 def find_column(names: Iterable[str], wanted: str) -> str:
     """Return the column called `wanted`, whatever its case, spaces and punctuation."""
     names = list(names)

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import undertold
-from analysis.api.intake import write_statement
 from analysis.disclosure.policy import Policy
 from analysis.errors import InputError
 from analysis.intake.choices import RecordChoices
@@ -105,12 +104,12 @@ def test_the_statement_is_filled_from_the_data_and_keeps_the_owners_words(study,
     assert "zebedee" not in text.lower()
 
     own = undertold.build(tmp_path / "own", records=exports / "later.csv", topics=5, quick=True)
-    write_statement(own, "short form", "Our own words.")
+    undertold.write_statement(own, "short form", "Our own words.")
     assert undertold.data_statement(undertold.build(own, topics=6, quick=True)).finding == "Our own words."
-    write_statement(own, "short form", "")
+    undertold.write_statement(own, "short form", "")
     assert "300 deaths" in undertold.data_statement(own).finding
     with pytest.raises(InputError, match="no section"):
-        write_statement(own, "colour", "Blue")
+        undertold.write_statement(own, "colour", "Blue")
 
 
 def test_the_commands(study, cli, markup):

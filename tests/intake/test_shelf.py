@@ -36,6 +36,16 @@ def test_a_build_that_never_finished_leaves_no_copy_of_the_upload():
     assert not folder.exists()
 
 
+def test_only_an_upload_that_the_study_does_not_name_is_dropped(home):
+    upload, own = shelf.Upload("deaths.csv", b"id\n1\n"), home / "own.csv"
+    own.touch()
+    kept = [shelf.keep(home / "study", path) for path in (upload.path, upload.path, own)]
+    (home / "study" / "study.toml").write_text(f"[[added]]\nfile = '{kept[0]}'\n")
+    for path in kept:
+        shelf.drop_if_unused(home / "study", path)
+    assert [path.exists() for path in kept] == [True, False, True]
+
+
 def test_a_full_disk_is_explained_and_leaves_nothing_behind(home, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

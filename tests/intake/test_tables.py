@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import InputError
-from analysis.intake import delimited, limits
+from analysis.intake import delimited, formats, limits
 from analysis.intake.tables import TableFile, column_names, read_table
 from analysis.text.cells import to_numbers
 
@@ -81,7 +81,9 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("name", WRITERS)
-def test_every_format_reads_alike(tmp_path, name):
+@pytest.mark.parametrize("part_rows", [2, 3, 100])
+def test_every_format_reads_alike(tmp_path, monkeypatch, name, part_rows):
+    monkeypatch.setattr(formats, "_PART_ROWS", part_rows)
     WRITERS[name](tmp_path / name)
     pd.testing.assert_frame_equal(read_table(tmp_path / name), CLEAN)
     pd.testing.assert_frame_equal(read_table(tmp_path / name, columns=["story", "fips"]), CLEAN[["story", "fips"]])
