@@ -1,5 +1,7 @@
 """A small corpus whose themes, and whose one rare name, the tests know."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -50,4 +52,4 @@ def corpus(*columns):
 def spelled(stream):
     """A stream's narratives as lists of tokens, with "" for a break."""
     names, bounds = [*stream.tokens, ""], stream.narrative_bounds
-    return [[names[i] for i in stream.ids[start:end]] for start, end in zip(bounds[:-1], bounds[1:], strict=True)]
+    return [[names[i] for i in stream.ids[start:end]] for start, end in pairwise(bounds)]

@@ -100,6 +100,8 @@ def save(name: str, draft: Concept) -> None:
         if draft == concepts.get(name):
             for page, label in (("regression", "Its regression →"), ("trends", "Its trend →")):
                 st.page_link(navigation.page(page), label=label, query_params=choose.address(Subject(concept=name)))
+            coding = {"sheet": "A new code…", "concept": name}
+            st.page_link(navigation.page("coding"), label="Check it by reading →", query_params=coding)
         if name in session.ask(saved.own_concepts) and st.button(
             "Remove", type="tertiary", help="Saved versions can be brought back."
         ):

@@ -8,7 +8,7 @@ from analysis.text.cells import UNKNOWN
 
 from . import session, show
 
-_WHERE, _MORE = "_where", "more"
+_WHERE, _MORE, _SHOWN = "_where", "more", "_filters_of"
 _ALWAYS = ("manner", "sex", "age", "race", "year", "site")
 _FEWEST = 4
 
@@ -18,14 +18,23 @@ def where() -> Where:
     return st.session_state.get(_WHERE, ())
 
 
-def draw(*, visible: bool) -> None:
-    """Draw the filters; on a page that they don't apply to, keep them out of sight."""
+def draw(*, visible: bool) -> bool:
+    """Draw the filters; on a page that they don't apply to, keep them out of sight.
+
+    Returns whether the address asked for a filter that this study can't apply.
+    """
     study = session.study()
     factors = study.part(Narratives).factors.values() if has_narratives(study) else ()
     choices = {factor.name: factor for factor in factors if len(factor.levels) > 1}
     st.session_state[_WHERE] = ()
     if not choices:
-        return
+        return False
+    # A slider keeps its place and not its years, so filters can't be carried to another study or span of years.
+    shown = (study.folder, _years(choices["year"]) if "year" in choices else [])
+    stale = _SHOWN not in st.session_state and _has_stale_filter(choices)
+    if st.session_state.setdefault(_SHOWN, shown) != shown:
+        st.session_state[_SHOWN] = shown
+        _clear([factor for factor in choices.values() if _key(factor) in st.session_state])
     first = [name for name in choices if name in _ALWAYS]
     first += [name for name in choices if name not in first][: max(0, _FEWEST - len(first))]
     others = {name: choices[name].title for name in choices if name not in first}
@@ -51,6 +60,18 @@ def draw(*, visible: bool) -> None:
             args=[[choices[name] for name in {name for name, _ in pairs}]],
         )
     st.session_state[_WHERE] = tuple(pairs)
+    return stale
+
+
+def _has_stale_filter(choices: dict[str, Factor]) -> bool:
+    by_key = {_key(factor): factor for factor in choices.values()}
+    linked = {key: st.query_params.get_all(key) for key in st.query_params if key in by_key or key.startswith("in.")}
+    return any(
+        key not in by_key
+        or not set(values) <= set(by_key[key].levels)
+        or (bool(_years(by_key[key])) and len(values) != 2)
+        for key, values in linked.items()
+    )
 
 
 def _key(factor: Factor) -> str:

@@ -1,42 +1,36 @@
 """What surrounds every page: the study's name, the filters, notices, and the catching of errors."""
 
-import logging
-
 import streamlit as st
 
 from analysis.assets import ASSETS
-from analysis.errors import describe_fault
 from analysis.study.builds import current_build_id
 from analysis.study.home import demo_folder
 
 from . import filters, progress, session, show
 
 _STYLE = f"<style>{(ASSETS / 'dashboard.css').read_text(encoding='utf-8')}</style>"
-_log = logging.getLogger("undertold")
 
 
 def draw(page: st.Page, *, filtered: bool) -> None:
-    """Run a page. No error gets past here, since Streamlit would log its message."""
+    """Run a page inside the frame."""
     st.html(_STYLE)
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
-    try:
-        with show.problems():
-            if session.folder() == demo_folder() and not current_build_id(demo_folder()):
-                _prepare_demo()
-                return
-            filters.draw(visible=filtered)
-            _masthead()
-            page.run()
-    except Exception as error:
-        _log.error(describe_fault(error))
-        st.error("Something went wrong in Undertold itself. Your study is unharmed; try another choice or reload.")
+    with show.faults():
+        if session.folder() == demo_folder() and not current_build_id(demo_folder()):
+            _prepare_demo()
+            return
+        stale = filters.draw(visible=filtered)
+        _masthead(stale)
+        page.run()
 
 
-def _masthead() -> None:
+def _masthead(stale_filter: bool) -> None:
     study = session.study()
     mark = '<span class="ut-synthetic">Synthetic data: no real deaths</span>' if study.synthetic else ""
     with st.container(key="masthead"):
         st.html(f'<div class="ut-masthead"><span>{show.escape(study.title)}</span>{mark}</div>')
+        if stale_filter:
+            st.warning("The link had a filter that doesn't fit this study, and it has been left off.")
         if session.has_newer_build() and not session.newer_build_has_same_numbers():
             with st.container(horizontal=True, vertical_alignment="center", border=True):
                 st.markdown("This study has been rebuilt. You are still seeing the earlier numbers.")

@@ -40,6 +40,7 @@ def forget(study: Path, name: str) -> None:
 
 
 @st.fragment(run_every=0.4)
+@show.faults()
 def _bar(job: jobs.Job, name: str, can_cancel: bool) -> None:
     status = job.status()
     if status.state != "running":

@@ -1,6 +1,7 @@
 """Every table, chart and download, and the escaping that keeps people's text as text."""
 
 import html
+import logging
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -12,7 +13,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from analysis.assets import ASSETS
-from analysis.errors import MissingPartError, NoAnswerError, StudyError, UndertoldError
+from analysis.errors import MissingPartError, NoAnswerError, StudyError, UndertoldError, describe_fault
 from analysis.figures.style import DARK
 from analysis.released import Released
 from analysis.views.export import to_csv
@@ -42,6 +43,17 @@ def problems() -> Iterator[None]:
         st.info(inert(error))
     except UndertoldError as error:
         (st.error if isinstance(error, StudyError) else st.warning)(inert(error))
+
+
+@contextmanager
+def faults() -> Iterator[None]:
+    """Let no error past, since Streamlit would log its message. Fragments and callbacks need it too."""
+    try:
+        with problems():
+            yield
+    except Exception as error:
+        logging.getLogger("undertold").error(describe_fault(error))
+        st.error("Something went wrong in Undertold itself. Your study is unharmed; try another choice or reload.")
 
 
 def finding(released: Released) -> None:

@@ -34,7 +34,7 @@ def test_the_planted_odds_ratios_come_back(demo_study, deaths, found):
     planted = next(theme.odds_ratios for theme in deaths.themes if theme.name == "sedatives")
     result = undertold.regress(demo_study, concept="sedatives", on=["sex", "manner", "age"])
     rows = result.table.set_index(result.table["level"].str.lower())
-    assert "topic" in result.notes[0] and "falls back" not in result.notes[0]
+    assert result.notes[0].startswith("A mention is any passage that the model gave to topic")
     for level in ("female", "undetermined", "homicide"):
         assert rows.loc[level, "low"] < planted[level] < rows.loc[level, "high"]
 

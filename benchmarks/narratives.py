@@ -1,0 +1,108 @@
+"""Questions about narratives, through Python, the command line and the page."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+
+import undertold
+from analysis.demo.deaths import generate_deaths
+from analysis.study.narratives import Narratives
+from analysis.study.study import Study
+from analysis.topics.concepts import built_in_concepts
+from analysis.views.subjects import match_concept
+from tests import dashboard
+
+from .building import large_corpus
+from .clicks import click_to_painted, empty_rerun
+from .timing import Comparison, best, whole_process
+
+RECORDS, TOPICS = 400_000, 225
+COVARIATES = ["sex", "manner", "age", "race"]
+
+
+def cases() -> Iterator[Comparison]:
+    """Time a study of 400,000 synthetic deaths and 225 topics, and a concept on real text."""
+    with TemporaryDirectory() as scratch:
+        generate_deaths(records=RECORDS, seed=1).table.to_parquet(file := Path(scratch, "deaths.parquet"))
+        study = undertold.build(Path(scratch, "deaths"), records=file, topics=TOPICS, quick=True)
+        yield from _tables(study)
+        yield from _commands(study)
+        yield from _pages(study)
+        yield _concept(Path(scratch))
+
+
+def _tables(study: Study) -> Iterator[Comparison]:
+    narratives = study.part(Narratives)
+    columns = {**narratives.factors, "length": narratives.length}
+    rows = pd.DataFrame({name: pd.Categorical.from_codes(one.codes, one.levels) for name, one in columns.items()})
+    rows, present = (
+        table[narratives.has_narrative] for table in (rows, undertold.weights(study).table.iloc[:, 1:] > 0)
+    )
+    years = list(narratives.factors["year"].levels[3:])
+
+    def dense() -> object:
+        kept = rows["year"].isin(years)
+        return (
+            present[kept]
+            .groupby(rows["manner"][kept], observed=False)
+            .agg(["sum"])
+            .div(rows["manner"][kept].value_counts(), axis=0)
+        )
+
+    ours = best(lambda: undertold.prevalence(study, by="manner", where={"year": years}), 20)
+    yield Comparison("Filter to heatmap table, 400,000 records by 225 topics", "dense pandas", ours, best(dense), 20)
+
+    def on_rows() -> object:
+        design = sm.add_constant(pd.get_dummies(rows[[*COVARIATES, "length"]], drop_first=True, dtype=float))
+        return sm.Logit(present["topic_40"].to_numpy(float), design).fit(disp=0).conf_int()
+
+    theirs = best(on_rows, 3)
+    ours = best(lambda: undertold.regress(study, topic=40, on=COVARIATES), 10)
+    yield Comparison("One regression, four columns and length", "statsmodels on rows", ours, theirs, 20)
+    for topic in np.flatnonzero(narratives.filler):
+        undertold.label(study, int(topic) + 1, "Named, so that it is not folded away")
+    ours = best(lambda: undertold.differences(study, on=COVARIATES), 3)
+    yield Comparison("All 225 such regressions", "statsmodels, for one", ours, theirs, 1)
+
+
+def _commands(study: Study) -> Iterator[Comparison]:
+    pandas = min(whole_process(["-c", "import pandas"])[0] for _ in range(5))
+    for command, options in (("prevalence", "--by manner"), ("regress", "--concept sedatives --on sex --on manner")):
+        ours = min(whole_process(["-m", "undertold", command, study.folder, *options.split()])[0] for _ in range(5))
+        yield Comparison(f"`undertold {command}`, whole process", "`import pandas`", ours, pandas, 3, baseline=True)
+
+
+def _pages(study: Study) -> Iterator[Comparison]:
+    with dashboard.serving(study.folder) as server, dashboard.chromium() as browser:
+        empty = empty_rerun(browser)
+        for page in ("heatmap", "regression", "trends"):
+            tab, waits = dashboard.Visitor(browser, server).open(page), []
+            # Each click adds a site to the filter, so that no answer comes from a cache.
+            for site in study.part(Narratives).factors["site"].levels[:9]:
+                tab.page.locator(".st-key-site input").first.click()
+                waits.append(click_to_painted(tab, tab.page.get_by_role("option", name=site, exact=True), ".ut-chart"))
+                tab.page.keyboard.press("Escape")
+            tab.context.close()
+            yield Comparison(f"Click to painted, {page} page", "an empty rerun", median(waits), empty, 3, baseline=True)
+
+
+def _concept(scratch: Path) -> Comparison:
+    (records := large_corpus()).to_parquet(scratch / "large.parquet")
+    study = undertold.build(scratch / "large", records=scratch / "large.parquet", quick=True)
+    concept = built_in_concepts()["alcohol"]
+    pattern = rf"\b(?:{'|'.join(map(re.escape, concept.words))})\b"
+
+    def count() -> object:
+        match_concept.cache_clear()
+        return undertold.prevalence(study, by="corpus", concept="alcohol")
+
+    theirs = best(lambda: records["text"].str.contains(pattern, case=False).groupby(records["corpus"]).sum(), 3)
+    return Comparison(
+        "A concept's count with negation, 315,003 records", "a pandas regular expression", best(count), theirs, 20
+    )
