@@ -114,7 +114,8 @@ def score_concepts(scratch: Path) -> None:
 
 if __name__ == "__main__":
     print(
-        "| Corpus, label | Topics | Model | NPMI | Diversity | Label F1 | Stability | Fit |\n|---|--:|---|--:|--:|--:|--:|--:|"
+        "| Corpus, label | Topics | Model | NPMI | Diversity | Label F1 | Stability | Fit "
+        "|\n|---|--:|---|--:|--:|--:|--:|--:|"
     )
     with TemporaryDirectory() as folder:
         for corpus in LABELS:

@@ -49,7 +49,8 @@ def add_records(draft: Draft, added: AddedFile, *, progress: Progress) -> dict[s
     files, records = input_digests(choices), read_records(choices)
     if is_synthetic(added.file) != before.facts["synthetic"]:
         raise InputError(
-            "Real and synthetic records can't share a study, since every figure says which it shows. Build a new study from this file."
+            "Real and synthetic records can't share a study, since every figure says which it shows. Build a new "
+            "study from this file."
         )
 
     ids, fresh = _new_ids(records, old_ids, seen_before=files in [one["inputs"] for one in _files_of(before.facts)])

@@ -63,7 +63,13 @@ def share_in_words(row: Any, released: Released) -> str:
     """Write a row of released shares for a hover."""
     if row.status == WITHHELD:
         return "withheld, since too few are behind it"
-    text = f"{row.mentions:,} of {row.records:,} {released.details['noun']}<br>{row.share:.1%} ({row.low:.1%} to {row.high:.1%})"
+    text = (
+        f"{row.mentions:,} of {row.records:,} {released.details['noun']}<br>{row.share:.1%} ({row.low:.1%} to "
+        f"{row.high:.1%})"
+    )
     if released.details["adjusted"]:
-        text += f" as counted<br>{row.adjusted_share:.1%} ({row.adjusted_low:.1%} to {row.adjusted_high:.1%}) adjusted for length"
+        text += (
+            f" as counted<br>{row.adjusted_share:.1%} ({row.adjusted_low:.1%} to {row.adjusted_high:.1%}) adjusted "
+            "for length"
+        )
     return text + "<br>Unreliable: the interval is wide" * (row.status == UNRELIABLE)

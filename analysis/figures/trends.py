@@ -89,7 +89,10 @@ def mover_arrows(released: Released) -> go.Figure:
             "line": {"color": DIVERGING[-1 if row.points > 0 else 0], "width": 2.2},
             "marker": {"symbol": ["circle", "triangle-right" if row.points > 0 else "triangle-left"], "size": [6, 12]},
             "hoverinfo": "text",
-            "hovertext": f"<b>{plain(row.label)}</b><br>{row.reference_share:.1%} in {first}, {row.adjusted_share:.1%} in {last}<br><i>{plain(row.words, wrap=56)}</i>",
+            "hovertext": (
+                f"<b>{plain(row.label)}</b><br>{row.reference_share:.1%} in {first}, {row.adjusted_share:.1%} in "
+                f"{last}<br><i>{plain(row.words, wrap=56)}</i>"
+            ),
         }
         for row in table.itertuples()
     ]

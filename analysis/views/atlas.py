@@ -56,12 +56,16 @@ def atlas(study: Study, *, by: str | None = None, level: str | None = None, wher
 
     result = shares.derive(arrange)
     table = result.table
-    finding = f"{(table['stability'] >= _STABLE).sum()} of these {len(table)} topics come back with nearly the same words when a tenth of the records is left out."
+    finding = (
+        f"{(table['stability'] >= _STABLE).sum()} of these {len(table)} topics come back with nearly the same words "
+        "when a tenth of the records is left out."
+    )
     if by and (clear := table[(table["status"] != WITHHELD) & (table["adjusted_low"] > table["overall"])]).size:
         top = clear.loc[(clear["adjusted_low"] / clear["overall"]).idxmax()]
         finding = (
             f"“{top['label']}” leans furthest toward {group_in_words(factor, group, narratives.noun)}: "
-            f"{percent(top['adjusted_share'])} of their narratives mention it, against {percent(top['overall'])} overall."
+            f"{percent(top['adjusted_share'])} of their narratives mention it, against {percent(top['overall'])} "
+            "overall."
         )
     folded = (f"{(~shown).sum()} topics are folded away, as filler or by choice. Pick one by name to show it.",)
     return result.described(
@@ -105,7 +109,10 @@ def topic_profile(study: Study, *, topic: int) -> Released:
     ][:_RELATED]
     return release_public(table, narratives.source()).described(
         title=f"The words of “{labels[place]}”",
-        method=f"Words are placed by UMAP, so that those used alike lie together; larger ones rank higher.\n\n{_STABILITY_METHOD}",
+        method=(
+            "Words are placed by UMAP, so that those used alike lie together; larger ones rank higher.\n\n"
+            f"{_STABILITY_METHOD}"
+        ),
         figure="atlas.word_map",
         label=labels[place],
         words=in_brief(words),
@@ -136,11 +143,15 @@ def sweep(study: Study) -> Released:
     best = sound.loc[sound["topics"].idxmax()]
     return release_public(table, narratives.source()).described(
         title="Models with other numbers of topics",
-        finding=f"{best['topics']:.0f} topics is the most that stays within 0.05 of the best stability; this study has {narratives.n_topics}.",
+        finding=(
+            f"{best['topics']:.0f} topics is the most that stays within 0.05 of the best stability; this study has "
+            f"{narratives.n_topics}."
+        ),
         method=(
-            "Coherence is the mean cosine between a topic's 25 words, diversity the share of all topics' words that are "
-            "distinct, and coverage the share of the word vectors' variance that the topics explain. More topics nearly "
-            f"always cover more and repeat more, so no number is right: read the topics too.\n\n{_STABILITY_METHOD}"
+            "Coherence is the mean cosine between a topic's 25 words, diversity the share of all topics' words that "
+            "are distinct, and coverage the share of the word vectors' variance that the topics explain. More topics "
+            "nearly always cover more and repeat more, so no number is right: read the topics too.\n\n"
+            f"{_STABILITY_METHOD}"
         ),
         figure="atlas.sweep_lines",
         current=narratives.n_topics,

@@ -62,7 +62,10 @@ def concept_count(study: Study, *, concept: Concept, where: Where = ()) -> Relea
         pd.DataFrame({"word": words, "records": counts}), selection.source, study.policy, count="records"
     )
     dropped = int(np.count_nonzero(match.written & ~match.mentioned & selection.counted)) * match.uses_words
-    note = f"Not counted: {study.policy.count_in_words(dropped)} more in which every one of the words is denied or excluded."
+    note = (
+        f"Not counted: {study.policy.count_in_words(dropped)} more in which every one of the words is denied or "
+        "excluded."
+    )
     return released.derive(
         lambda table: table.sort_values("records", ascending=False, kind="stable", ignore_index=True)
     ).described(
@@ -70,10 +73,10 @@ def concept_count(study: Study, *, concept: Concept, where: Where = ()) -> Relea
         finding=whole.finding,
         notes=(*whole.notes, *[note] * bool(dropped)),
         method=(
-            "The table counts each word wherever it is written. The sentence counts the concept, after its exclusions and "
-            "negation. A word is taken as denied when a cue such as “no”, “denied” or “did not take” stands up to five "
-            "words before it, or one such as “not found” just after, within one clause. Such rules miss some denials and "
-            "invent a few; the Corrected count page measures the error by reading a sample."
+            "The table counts each word wherever it is written. The sentence counts the concept, after its "
+            "exclusions and negation. A word is taken as denied when a cue such as “no”, “denied” or “did not take” "
+            "stands up to five words before it, or one such as “not found” just after, within one clause. Such rules "
+            "miss some denials and invent a few; the Corrected count page measures the error by reading a sample."
         ),
     )
 

@@ -28,7 +28,8 @@ _PAPERWORK_METHOD = (
     "deciles. Missing narratives is which of a record's reports exist, since a group that more often lacks one will "
     "seem to mention less of what that report covers. Site is who wrote the reports. A difference that shrinks to "
     "nothing may be in how deaths were written up; one that holds is not explained by these. Length can itself follow "
-    "from the subject, as when listing several drugs lengthens a cause of death, and then adjusting for it goes too far."
+    "from the subject, as when listing several drugs lengthens a cause of death, and then adjusting for it goes too "
+    "far."
 )
 
 
@@ -52,10 +53,16 @@ def differences(
     )
     table, others = result.table, [term.title.lower() for term in model.terms[1:]]
     found = table[table["differs"]]
-    finding = f"None of the {table['q'].notna().sum()} topics and concepts tested differs clearly between {group} and {against}"
+    finding = (
+        f"None of the {table['q'].notna().sum()} topics and concepts tested differs clearly between {group} and "
+        f"{against}"
+    )
     if len(found):
         more, fewer = found[found["odds_ratio"] > 1], found[found["odds_ratio"] < 1]
-        finding = f"Of {table['q'].notna().sum()} topics and concepts tested, {_counted(more, 'commoner')} and {_counted(fewer, 'rarer')} for {group} than for {against}"
+        finding = (
+            f"Of {table['q'].notna().sum()} topics and concepts tested, {_counted(more, 'commoner')} and "
+            f"{_counted(fewer, 'rarer')} for {group} than for {against}"
+        )
     return result.described(
         title=f"What narratives mention for {group}, against {against}",
         finding=f"{finding}{f', adjusted for {listed(others)}' if others else ''}.",

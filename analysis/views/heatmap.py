@@ -26,9 +26,9 @@ _ORDERED = ("age", "year")
 _METHOD = (
     "Ratio divides a group's share by the topic's share across all the groups shown. Standardised measures each share "
     "in standard deviations from the topic's mean over the groups. The most distinctive topics are taken in turn for "
-    "each group: those whose interval lies furthest above the overall share. Topics and concepts that people named are always there. Rows and columns are ordered by Ward "
-    "clustering of standardised shares, except that years and ages keep their own order. No withheld cell affects "
-    "the order or the colours."
+    "each group: those whose interval lies furthest above the overall share. Topics and concepts that people named "
+    "are always there. Rows and columns are ordered by Ward clustering of standardised shares, except that years and "
+    "ages keep their own order. No withheld cell affects the order or the colours."
 )
 
 

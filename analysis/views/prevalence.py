@@ -115,7 +115,10 @@ def _finding(shares: Released, factor: Factor, phrase: str, noun: str) -> str:
     if len(table) == 1:
         return f"{most['mentions']:,} of {most['records']:,} narratives mention {phrase} ({percent(most['share'])})."
     if len(shown) == 1 or least[column] == most[column]:
-        return f"{percent(most[column]).capitalize()} of narratives mention {phrase} for {group_in_words(factor, most['group'], noun)}."
+        return (
+            f"{percent(most[column]).capitalize()} of narratives mention {phrase} for "
+            f"{group_in_words(factor, most['group'], noun)}."
+        )
     return (
         f"The share of narratives that mention {phrase} runs from {percent(least[column])} for "
         f"{group_in_words(factor, least['group'], noun)} to {percent(most[column])} for "

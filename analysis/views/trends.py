@@ -82,9 +82,15 @@ def trend(
     ]
     return shares.derive(arrange).described(
         title=f"Share of narratives that mention {outcome.phrase}, by year",
-        finding=f"{'Adjusted for length, the' if adjust_length else 'The'} share of narratives that mention {outcome.phrase} {whole}."
+        finding=(
+            f"{'Adjusted for length, the' if adjust_length else 'The'} share of narratives that mention "
+            f"{outcome.phrase} {whole}."
+        )
         if whole
-        else f"Too few {narratives.noun} mention {outcome.phrase} in the first or last years to say whether that has changed.",
+        else (
+            f"Too few {narratives.noun} mention {outcome.phrase} in the first or last years to say whether that has "
+            "changed."
+        ),
         notes=(*by_group, outcome.definition, *span.notes),
         method=f"{shares.method}\n\n{_PERIODS_METHOD}",
         figure="trends.trend_lines",
@@ -103,13 +109,17 @@ def movers(study: Study, *, where: Where = (), adjust_length: bool = True, const
     )
     clear, (first, _, last) = result.table[result.table["differs"]], span.periods.levels
     extremes = [
-        f"“{row['label']}” {verb} most, from {percent(row['reference_share'])} of narratives to {percent(row['adjusted_share'])}"
+        f"“{row['label']}” {verb} most, from {percent(row['reference_share'])} of narratives to "
+        f"{percent(row['adjusted_share'])}"
         for verb, rows in (("rose", clear[clear["points"] > 0].head(1)), ("fell", clear[clear["points"] < 0].tail(1)))
         for _, row in rows.iterrows()
     ]
     return result.described(
         title=f"Largest changes from {first} to {last}",
-        finding=f"From {first} to {last}, {', and '.join(extremes) or 'no topic clearly rose or fell'}{', adjusted for length' * adjust_length}.",
+        finding=(
+            f"From {first} to {last}, "
+            f"{', and '.join(extremes) or 'no topic clearly rose or fell'}{', adjusted for length' * adjust_length}."
+        ),
         notes=span.notes,
         method=f"{_PERIODS_METHOD}\n\n{EVERY_TOPIC_METHOD}",
         figure="trends.mover_arrows",
@@ -150,8 +160,9 @@ def _span(study: Study, where: Where, constant_sites: bool) -> _Span:
         elif changing:
             names = [site.levels[code] for code in np.flatnonzero(chosen & ~constant)]
             warning = (
-                f"{changing} of {chosen.sum()} sites did not report in every year{f' ({listed(names)})' if changing <= 4 else ''}, "
-                "so a change may reflect which sites report. Compare with constant sites only."
+                f"{changing} of {chosen.sum()} sites did not report in every "
+                f"year{f' ({listed(names)})' if changing <= 4 else ''}, so a change may reflect which sites report. "
+                "Compare with constant sites only."
             )
     if not selection.counted.any():
         raise NoAnswerError("No records with a narrative and a known year are left. Remove or widen a filter.")

@@ -33,7 +33,8 @@ def lay_out_atlas() -> None:
         session.switch(study.folder)
         st.rerun()
     st.markdown(
-        "The map and each topic's stability are worked out once, which takes a minute or two. The rest of this page is ready."
+        "The map and each topic's stability are worked out once, which takes a minute or two. The rest of this page "
+        "is ready."
     )
     status = progress.watch(study.folder, "atlas", can_cancel=False)
     if not session.has_newer_build() and (status is None or (status.state != "running" and st.button("Try again"))):

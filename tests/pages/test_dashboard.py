@@ -190,7 +190,10 @@ def test_an_unforeseen_error_reaches_neither_the_page_nor_the_log(study, visit):
 
 
 def test_the_server_loads_nothing_that_only_a_build_needs():
-    script = "import sys, app, pages.kit.frame, analysis.views.headlines; print({'numba', 'gensim', 'umap', 'sklearn'} & set(sys.modules))"
+    script = (
+        "import sys, app, pages.kit.frame, analysis.views.headlines; print({'numba', 'gensim', 'umap', 'sklearn'} & "
+        "set(sys.modules))"
+    )
     result = subprocess.run(
         [sys.executable, "-c", script], cwd=dashboard.ROOT, capture_output=True, text=True, check=True
     )
