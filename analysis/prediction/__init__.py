@@ -1,1 +1,1 @@
-"""Validating text classifiers honestly: everything learned is learned inside the folds."""
+"""Models that predict a label from text, and honest tests of them."""

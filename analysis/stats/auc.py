@@ -1,6 +1,6 @@
 """The area under the ROC curve, with DeLong's (1988) interval and paired test.
 
-Where items share a source, `clusters` gives Obuchowski's (1997) form, which is DeLong's when every cluster has one item.
+Where items share a source, `clusters` gives Obuchowski's (1997) form. With one item a cluster, the two are equal.
 """
 
 from dataclasses import dataclass

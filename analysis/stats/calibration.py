@@ -45,7 +45,7 @@ def calibration(labels: np.ndarray, chances: np.ndarray, *, clusters: np.ndarray
     odds, ones, share = log_odds(chances), np.ones((len(labels), 1)), labels.mean()
     estimates = []
     for design, offset in ((ones, odds), (np.column_stack([ones, odds]), np.zeros(len(odds)))):
-        beta, covariance = _newton(design, labels, offset)
+        beta, covariance = fit_logistic(design, labels, offset)
         if clusters is not None and len(np.unique(clusters)) < len(clusters):
             pulls = design * (labels - expit(design @ beta + offset))[:, None] @ covariance
             covariance = np.diag([np.square(np.bincount(clusters, pull)).sum() for pull in pulls.T])
@@ -74,7 +74,7 @@ def fit_sigmoid(labels: np.ndarray, scores: np.ndarray, *, rising: bool = False)
     targets = np.where(labels, (cases + 1) / (cases + 2), 1 / (others + 2))
     centre, spread = scores.mean(), scores.std() if np.ptp(scores) > 1e-12 else np.inf
     design = np.column_stack([np.ones(len(scores)), (scores - centre) / spread])
-    intercept, slope = _newton(design, targets, np.zeros(len(scores)))[0]
+    intercept, slope = fit_logistic(design, targets)[0]
     if rising and slope < 0.05:
         intercept, slope = logit(targets.mean()), 0.05
     return Sigmoid(float(intercept - slope * centre / spread), float(slope / spread))
@@ -91,7 +91,9 @@ def recalibrated(labels: np.ndarray, chances: np.ndarray, clusters: np.ndarray, 
     return mended
 
 
-def _newton(design: np.ndarray, targets: np.ndarray, offset: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def fit_logistic(
+    design: np.ndarray, targets: np.ndarray, offset: np.ndarray | float = 0.0
+) -> tuple[np.ndarray, np.ndarray]:
     """Fit a small logistic regression; returns the coefficients and their covariance."""
 
     def loss(beta: np.ndarray) -> float:

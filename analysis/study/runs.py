@@ -22,6 +22,8 @@ from .study import Study
 RUNS = "runs"
 """The study's folder of runs, and the stage that holds the demo's."""
 INTERNAL, EXTERNAL = "internal", "external"
+SUBGROUP = "by "
+"""Starts the name of each subgroup column."""
 _FACTS = b"undertold.run"
 
 

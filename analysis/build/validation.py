@@ -1,0 +1,210 @@
+"""Running a validation, and keeping of it only what can be stored without any text."""
+
+import hashlib
+import secrets
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..bias.hub import fetch_model, find_model, is_model_name
+from ..bias.slurs import is_slur
+from ..demo import labelled
+from ..disclosure.policy import Policy
+from ..errors import InputError
+from ..prediction import encoder, words
+from ..prediction.choices import ENCODED, MODELS, NETWORKS, ValidationChoices
+from ..prediction.examples import Examples, gather
+from ..prediction.models import Models
+from ..prediction.nested import Validated, cross_validate, length_baseline
+from ..prediction.ngrams import porter, users
+from ..prediction.splits import plan_folds
+from ..progress import Progress, portion, silent
+from ..study.draft import Draft
+from ..study.narratives import SYNTHETIC
+from ..study.runs import EXTERNAL, INTERNAL, RUNS, SUBGROUP, Run, write_run
+from ..text.cells import UNKNOWN
+from ..text.spelling import written_words
+from .records import SYNTHETIC_MARK
+from .validation_rows import Labelled, LabelledFile, LabelledStudy, read_rows, resolve
+
+EXAMPLE_FILE = "synthetic-interviews.parquet"
+_MOST_LEVELS = 60
+
+
+def run_validation(
+    data: Labelled,
+    choices: ValidationChoices,
+    *,
+    external: Labelled | None = None,
+    policy: Policy,
+    mask: Collection[str] = (),
+    download: bool = False,
+    progress: Progress = silent,
+) -> Run:
+    """Validate one model. `mask` lists words that must never be named."""
+    progress("Reading the texts", 0.0)
+    choices = resolve(data, choices)
+    rows = read_rows(data, external, choices)
+    examples = gather(rows, choices)
+    plan = plan_folds(examples, scheme=choices.scheme, folds=choices.folds, seed=choices.seed)
+    name = choices.encoder or (encoder.DEFAULT_ENCODER if choices.model in ENCODED else None)
+    if name and choices.model not in (*ENCODED, *NETWORKS):
+        raise InputError(f"The model {choices.model} uses no sentence encoder. Leave it out, or use --model encoder.")
+    vectors = None
+    if name:
+        folder = locate_encoder(name, download=download, progress=portion(progress, 0.02, 0.1))
+        vectors = encoder.encode(examples.texts, folder, progress=portion(progress, 0.1, 0.85))
+
+    models = Models(examples, choices, vectors)
+    systems = {"score": choices.model} | ({"single_task": "singletask"} if choices.tiers else {})
+    stops = np.linspace(0.85 if name else 0.05, 0.97, len(systems) + 1)
+    found = {
+        column: cross_validate(
+            models.make(model), examples.labels, plan, progress=portion(progress, *stops[at : at + 2])
+        )  # type: ignore[arg-type]
+        for at, (column, model) in enumerate(systems.items())
+    }
+    progress("Finding the words behind the result", 0.97)
+    items = pd.DataFrame(
+        {"validation": np.where(examples.external, EXTERNAL, INTERNAL), "label": examples.labels}
+        | {"cluster": examples.clusters, "length": length_baseline(examples.words, examples.labels, plan)}
+        | {column: result.chances for column, result in found.items()}
+        | {SUBGROUP + name: _common(levels, examples.clusters, policy) for name, levels in examples.subgroups.items()}
+    )
+    made, sources = datetime.now(UTC), [one for one in (data, external) if one]
+    versions, synthetic = zip(*(one.provenance() for one in sources), strict=True)
+    outcome, threshold = (
+        f"{choices.label} = {examples.positive}",
+        float(f"{examples.labels[plan.development].mean():.2g}"),
+    )
+    threshold = min(threshold, 0.99)
+    facts = {
+        "title": f"{MODELS[choices.model]}: {outcome} in {data.name}",
+        "outcome": outcome,
+        "source": " and ".join(one.name for one in sources),
+        "synthetic": (SYNTHETIC if isinstance(data, LabelledStudy) else "Synthetic data: no real people")
+        if any(synthetic)
+        else "",
+        "inputs": [{"name": one.name, "version": told} for one, told in zip(sources, versions, strict=True)],
+        "made": made.isoformat(timespec="seconds"),
+        "release": version("undertold"),
+        "choices": choices.model_dump(mode="json")
+        | {"encoder": name and (name if is_model_name(name) else Path(name).name)},
+        "systems": {column: MODELS[model] for column, model in systems.items()},  # type: ignore[index]
+        "digests": {kind: _digest(examples, (items["validation"] == kind).to_numpy()) for kind in _sets(examples)},
+        "setting": found["score"].setting,
+        "folds": plan.folds,
+        "threshold": threshold,
+        "counts": {**examples.counts, "returning": int(examples.external.sum() - len(plan.final.tests[0]))},
+        "words": _words(models, examples, found["score"], choices, threshold, _nameable(policy, mask)),
+    }
+    return Run(f"{made:%Y%m%d-%H%M%S}-{made.microsecond // 1000:03}{secrets.token_hex(2)}", facts, items)
+
+
+def find_encoder(name: str) -> Path | None:
+    """Give the folder of an encoder that is on this machine, named as on Hugging Face or by its folder."""
+    return Path(name).expanduser() if Path(name).expanduser().is_dir() else find_model(name, encoder.FILES)
+
+
+def locate_encoder(name: str, *, download: bool, progress: Progress = silent) -> Path:
+    """Give an encoder's folder, downloading it first only if told to."""
+    if not encoder.has_extra():
+        raise InputError(
+            'A sentence encoder needs the `models` extra. In Undertold\'s folder, run: pip install ".[models]"'
+        )
+    if folder := find_encoder(name):
+        return folder
+    if not download:
+        raise InputError(f"{name} is not on this machine. Add --download (in Python, download=True) to fetch it.")
+    return fetch_model(name, encoder.FILES, progress=progress)
+
+
+def add_demo_runs(draft: Draft, study: Path, *, seed: int) -> None:
+    """Validate two models on synthetic interviews. Their file stays in the study, for trying others."""
+    table = pa.Table.from_pandas(labelled.generate_interviews(seed=seed), preserve_index=False)
+    pq.write_table(table.replace_schema_metadata({SYNTHETIC_MARK: b"no real people"}), study / EXAMPLE_FILE)
+
+    def make(out: Path) -> None:
+        shared: dict[str, Any] = {"label": labelled.LABEL, "later": ("year", labelled.LAST_YEAR), "seed": seed}
+        for choices in (
+            ValidationChoices(model="multitask", tiers=labelled.TIERS, tune=False, **shared),
+            ValidationChoices(model="tfidf", **shared),
+        ):
+            run = run_validation(LabelledFile(study / EXAMPLE_FILE), choices, policy=draft.settings.policy)
+            write_run(replace(run, id=f"example-{choices.model}"), out)
+
+    draft.stage(RUNS, [seed, draft.settings.policy.model_dump()], make)
+
+
+def _sets(examples: Examples) -> dict[str, np.ndarray]:
+    return {INTERNAL: ~examples.external} | ({EXTERNAL: examples.external} if examples.external.any() else {})
+
+
+def _digest(examples: Examples, marked: np.ndarray) -> str:
+    digest = hashlib.sha256(examples.labels[marked].tobytes())
+    digest.update(pd.factorize(examples.clusters[marked])[0].astype("<i8").tobytes())
+    for place in np.flatnonzero(marked[examples.owners]):
+        digest.update(" ".join(examples.texts[place].split()).encode() + b"\n")
+    return digest.hexdigest()
+
+
+def _common(levels: pd.Series, clusters: np.ndarray, policy: Policy) -> pd.Series:
+    """Gather the levels that few people have as "Other", since such a level's very name can point to someone."""
+    people = pd.Series(clusters).groupby(levels, observed=True).nunique().nlargest(_MOST_LEVELS)
+    named = [level for level in levels.cat.categories if people.get(level, 0) >= policy.min_count or level == UNKNOWN]
+    return (
+        levels.cat.set_categories(list(dict.fromkeys([*named, "Other"]))).fillna("Other").cat.remove_unused_categories()
+    )
+
+
+def _nameable(policy: Policy, mask: Collection[str]) -> words.Nameable:
+    hidden = {word for entry in mask for word in written_words(entry)}
+    hidden |= {stem for word in hidden for stem in porter()(word)}
+
+    def allowed(term: str) -> bool:
+        # Numbers are dates, ages and addresses.
+        parts = written_words(term)
+        return bool(parts) and all(part.isalpha() and part not in hidden and not is_slur(part) for part in parts)
+
+    return words.Nameable(policy.min_word_records, allowed)
+
+
+def _words(
+    models: Models,
+    examples: Examples,
+    found: Validated,
+    choices: ValidationChoices,
+    threshold: float,
+    nameable: words.Nameable,
+) -> dict[str, Any]:
+    """List the top features, the marks of true positives and negatives in each set, and the drift between sets."""
+    labels, clusters, development = examples.labels, examples.clusters, ~examples.external
+    grams, weighted = models.shared_grams, found.weights is not None and choices.model in ("tfidf", "ngram-svm")
+    featured = models.stems if weighted and choices.model == "ngram-svm" else grams
+    values = found.weights if weighted else words.score_correlations(grams, found.chances, development)
+    lists: dict[str, Any] = {
+        "weighted": weighted,
+        "features": nameable.extremes(
+            featured, np.asarray(values), users(featured.counts[development], clusters[development])
+        ),
+        "markers": {},
+    }
+    single = models.grams.only(models.grams.parts[:, 1] == 0)
+    for kind, marked in _sets(examples).items():
+        right = marked & ((found.chances >= threshold) == labels)
+        gaps = words.contrast(single, right & labels, right & ~labels)
+        lists["markers"][kind] = nameable.extremes(single, gaps, users(single.counts[right], clusters[right]))
+    if examples.external.any():
+        drift = words.drift(single.counts, examples.external, clusters)
+        using = {INTERNAL: drift.development, EXTERNAL: drift.external}
+        lists["drift"] = nameable.extremes(single, drift.keyness, users(single.counts, clusters), **using)
+        lists |= {"unseen": drift.unseen, "unseen_expected": drift.unseen_expected, "divergence": drift.divergence}
+    return lists
