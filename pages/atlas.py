@@ -64,8 +64,8 @@ if edits.open:
 
 st.header("How many topics?")
 with show.problems():
-    status = progress.watch(study.folder, "sweep")
-    if st.button("Try other numbers of topics", disabled=bool(status and status.state == "running")):
+    progress.watch(study.folder, "sweep")
+    if st.button("Try other numbers of topics", disabled=progress.is_running(study.folder, "sweep")):
         progress.start(study.folder, "sweep", ["sweep", str(study.folder)])
         st.rerun()
     show.result(session.ask(views.sweep), sweep_lines, key="sweep")

@@ -23,7 +23,7 @@ _MODULES = {
     ),
     "api.pronouns": ("pronoun_probe", "resolve", "audit", "counterfactuals", "augment"),
     "api.coding": ("agreement", "count", "codebook", "answers"),
-    "api.validation": ("validate",),
+    "api.validation": ("validate", "runs"),
     "api.comparison": ("compare", "replicability"),
     "api.speech": ("speech",),
 }

@@ -11,7 +11,8 @@ from ..build.added import AddedFile, add_records
 from ..build.atlas import atlas_stage, sweep_topics
 from ..build.atom_files import write_atoms
 from ..build.choices import anchored, settle
-from ..build.demo import build_demo
+from ..build.coding import add_demo_coding
+from ..build.demo import build_demo, leave_demo
 from ..build.narratives import build_narratives
 from ..build.places import rebuild_places
 from ..disclosure.gate import release_public
@@ -75,6 +76,8 @@ def build(
             build_narratives(
                 draft, record_choices, model, quick=quick, progress=portion(progress, 0, 0.7 if added else 0.95)
             )
+            if not draft.stages["records"].facts["synthetic"]:
+                leave_demo(draft, folder)
             for one in added:
                 add_records(draft, one, progress=lambda step, _: progress("Adding later records", 0.8))
         draft.changes |= {"title": filed["title"]} if "title" in filed else {}
@@ -88,9 +91,11 @@ def demo(
     """Build a study of synthetic deaths with planted effects."""
     folder = folder_of(study)
     with new_build(folder) as draft:
-        build_demo(draft, folder, records=records, seed=seed, quick=quick, progress=portion(progress, 0, 0.95))
+        truth = build_demo(draft, folder, records=records, seed=seed, quick=quick, progress=portion(progress, 0, 0.95))
         progress("Saving", 0.95)
-    return open_study(folder)
+    built = open_study(folder)
+    add_demo_coding(built, seed=seed, mentions=truth)
+    return built
 
 
 def apply(study: StudyLike, *, records: File, narratives: File | None = None, progress: Progress = silent) -> Released:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -10,27 +11,44 @@ from ..errors import InputError, StudyError
 from ..intake.choices import RecordChoices
 from ..progress import Progress, portion
 from ..study.draft import Draft
+from ..study.places import place_choices
 from ..topics.settings import MIN_RECORDS, ModelSettings
 from .narratives import build_narratives
-from .places import add_demo_places
+from .places import add_demo_places, change_places
 from .records import SYNTHETIC_MARK
+from .validation import add_demo_runs
 
 MAX_RECORDS = 5_000_000
+_TITLE = "Demo study"
 
 
-def build_demo(draft: Draft, study: Path, *, records: int, seed: int, quick: bool, progress: Progress) -> None:
-    """Fill the draft with synthetic deaths. Their file stays in the study, as an example of the NVDRS layout."""
+def leave_demo(draft: Draft, study: Path) -> None:
+    """Once real records have replaced the demo's, drop what else was made up, so that the two never mix."""
+    if simulated := [table.title for table in place_choices(draft.settings).tables if table.simulated]:
+        change_places(draft, study, remove=simulated)
+    if draft.settings.title == _TITLE:
+        draft.changes["title"] = ""
+
+
+def build_demo(draft: Draft, study: Path, *, records: int, seed: int, quick: bool, progress: Progress) -> pd.DataFrame:
+    """Fill the draft with synthetic deaths, and give the themes that each truly has.
+
+    Their file stays in the study, as an example of the NVDRS layout.
+    """
     if not 2 * MIN_RECORDS <= records <= MAX_RECORDS or not 0 <= seed < 2**32:
         raise InputError(f"A demo has {2 * MIN_RECORDS} to {MAX_RECORDS:,} records, and a seed of 0 or more.")
     if not all(stage.facts["synthetic"] for stage in draft.stages.values() if "synthetic" in stage.facts):
         raise StudyError("That folder holds a study of real data, which the demo would replace. Name another folder.")
     progress("Writing synthetic narratives", 0.0)
     file = study / f"synthetic-deaths-{records}-{seed}.parquet"
-    table = pa.Table.from_pandas(generate_deaths(records=records, seed=seed).table, preserve_index=False)
+    deaths = generate_deaths(records=records, seed=seed)
+    table, truth = pa.Table.from_pandas(deaths.table, preserve_index=False), deaths.mentions
     pq.write_table(table.replace_schema_metadata({SYNTHETIC_MARK: b"no real deaths"}), file)
-    del table
+    del table, deaths
     build_narratives(
         draft, RecordChoices(file=file), ModelSettings(seed=seed), quick=quick, progress=portion(progress, 0.1, 1.0)
     )
     add_demo_places(draft, seed=seed)
-    draft.changes["title"] = draft.settings.title or "Demo study"
+    add_demo_runs(draft, study, seed=seed)
+    draft.changes["title"] = draft.settings.title or _TITLE
+    return truth

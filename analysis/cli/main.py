@@ -28,7 +28,7 @@ _COMMANDS = {
     "Bias": {"words": ("analogy", "weat"), "pronouns": ("pronoun_probe", "resolve", "audit", "augment")},
     "Evidence": {
         "coding": ("agreement", "count", "codebook", "answers"),
-        "validation": ("validate",),
+        "validation": ("validate", "runs"),
         "comparison": ("compare", "replicability"),
         "speech": ("speech",),
     },

@@ -136,7 +136,7 @@ def _is_whole(stage: Stage) -> bool:
 def _code_digest() -> str:
     """Fingerprint the code that makes stages, so that another release's stage is never taken for this one's."""
     digest = hashlib.sha256()
-    for folder in ("build", "intake", "topics", "places", "demo", "text", "stats"):
+    for folder in ("build", "intake", "topics", "places", "prediction", "demo", "text", "stats"):
         for path in sorted((ROOT / "analysis" / folder).rglob("*.py")):
             digest.update(path.read_bytes())
     for path in sorted((ASSETS / "lexicons").glob("*.txt")):

@@ -12,7 +12,8 @@ LEADING_WORDS = 10
 SAME_TOPIC = 0.33
 """Topics of two models are taken for the same when they share five of their ten leading words."""
 _LABEL_WORDS = 3
-_COMMON = 1_000
+_COMMON = 300
+"""Occurrences past which a word is common enough: more would only put function words first."""
 
 
 def top_words(vectors: np.ndarray, counts: np.ndarray, atoms: np.ndarray) -> np.ndarray:
@@ -21,7 +22,7 @@ def top_words(vectors: np.ndarray, counts: np.ndarray, atoms: np.ndarray) -> np.
     Gives (k, 25) word numbers.
     """
     cosines = atoms @ unit(vectors).T
-    own = np.sqrt(np.maximum(cosines, 0) / np.maximum(cosines.max(axis=0), 1e-6))
+    own = np.sqrt(np.sqrt(np.maximum(cosines, 0) / np.maximum(cosines.max(axis=0), 1e-6)))
     scores = cosines * np.where(cosines > 0, own, 1) * np.sqrt(np.log1p(np.minimum(counts, _COMMON)), dtype=np.float32)
     scores[:, ~vectors.any(axis=1)] = -np.inf
     n = min(TOP_WORDS, len(vectors))

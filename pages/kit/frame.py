@@ -16,7 +16,7 @@ def draw(page: st.Page, *, filtered: bool) -> None:
     st.html(_STYLE)
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
     with show.faults():
-        if session.folder() == demo_folder() and not current_build_id(demo_folder()):
+        if session.folder() == demo_folder() and not _demo_is_ready():
             _prepare_demo()
             return
         stale = filters.draw(visible=filtered)
@@ -35,6 +35,10 @@ def _masthead(stale_filter: bool) -> None:
             with st.container(horizontal=True, vertical_alignment="center", border=True):
                 st.markdown("This study has been rebuilt. You are still seeing the earlier numbers.")
                 st.button("Use the newer build", on_click=session.switch, args=[study.folder])
+
+
+def _demo_is_ready() -> bool:
+    return bool(current_build_id(demo_folder())) and not progress.is_running(demo_folder(), "demo")
 
 
 def _prepare_demo() -> None:

@@ -18,8 +18,13 @@ _starting = Lock()
 def start(study: Path, name: str, arguments: Sequence[str]) -> None:
     """Run `undertold ARGUMENTS...`, unless the study's job of this name is running already."""
     with _starting:
-        if (study, name) not in _jobs or _jobs[study, name].status().state != "running":
+        if not is_running(study, name):
             _jobs[study, name] = jobs.start(study, arguments)
+
+
+def is_running(study: Path, name: str) -> bool:
+    """Say whether the study's job of this name is running."""
+    return (study, name) in _jobs and _jobs[study, name].status().state == "running"
 
 
 def watch(study: Path, name: str, *, can_cancel: bool = True) -> jobs.JobStatus | None:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
-from starlette.responses import FileResponse, PlainTextResponse
+from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
@@ -77,6 +77,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 MIDDLEWARE = [Middleware(LocalOnly)]
 ROUTES = [
+    # Streamlit gives the first page no address but the root.
+    Route("/overview", lambda request: RedirectResponse(f"/?{request.url.query}".rstrip("?"))),
     _public_file("/assets/plotly.min.js", Path(str(files("plotly"))) / "package_data" / "plotly.min.js"),
     _public_file("/places/shapes.json", ASSETS / "places" / "shapes.json"),
 ]

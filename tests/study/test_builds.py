@@ -193,6 +193,12 @@ def test_the_demo_never_replaces_real_records(study):
         undertold.demo(study.folder, records=200)
 
 
+def test_real_records_built_over_the_demo_are_not_marked_synthetic(build, records, tmp_path):
+    assert undertold.build(undertold.demo(tmp_path / "study", records=400, quick=True), quick=True).synthetic
+    study = build(records)
+    assert (study.synthetic, study.title) == (False, "study")
+
+
 def test_no_concurrent_edit_is_lost(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: Workspace(tmp_path / "w.sqlite").save("note", str(n % 50), n), range(100)))
