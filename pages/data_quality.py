@@ -5,7 +5,7 @@ import streamlit as st
 
 from analysis.figures import quality as figures
 from analysis.released import Released
-from analysis.views import overview, quality
+from analysis.views import quality
 from analysis.views.statement import LONGEST_ENTRY, PROMPTS, SHORT_FORM, as_text, statement, write_section
 from pages.kit import choose, filters, session, show
 
@@ -68,14 +68,11 @@ if part == "rows":
         st.caption("These two are about whole files, so the filters don't apply to them.")
 elif part == "lengths":
     sentence = st.container()
-    titles = session.ask(overview.groupings) or choose.groupings()
+    titles = choose.groupings()
     result = session.ask(
         quality.lengths, by=choose.one_of("Compare by", titles, key="by", width=220), where=filters.where()
     )
-    with sentence:
-        show.finding(result)
-    show.chart(result, figures.length_ranges, key="lengths")
-    show.details(result, key="lengths", columns=LENGTHS)
+    show.result(result, figures.length_ranges, key="lengths", columns=LENGTHS, sentence=sentence)
 elif part == "sites":
     columns = {"site": "Place", "year": "Year", "records": RECORDS, "status": "Status"}
     show.result(session.ask(quality.sites, where=filters.where()), figures.site_grid, key="sites", columns=columns)

@@ -65,7 +65,10 @@ def model_choices() -> dict[str, object]:
         left, right = st.columns(2)
         vectors = uploads.typed_path(left.text_input("Path of word vectors made elsewhere"))
         atoms = uploads.typed_path(right.text_input("Path of atoms made from them"))
-    asked = {"mask": split_words(mask.replace("\n", ",")), "abbreviations": read_abbreviations(abbreviations)}
+    asked: dict[str, object] = {
+        "mask": split_words(mask.replace("\n", ",")),
+        "abbreviations": read_abbreviations(abbreviations),
+    }
     asked |= {"topics": topics, "embedding": embedding, "seed": seed, "vectors": vectors, "atoms": atoms}
     return validated(ModelSettings, asked).model_dump(mode="json", exclude_none=True)
 

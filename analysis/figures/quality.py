@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from ..released import Released
-from .style import BLANK, INK, MUTED, ORANGE, PAPER, RULE, SEQUENTIAL, TEAL, framed, plain, scale
+from .shares import intervals
+from .style import BLANK, INK, MUTED, ORANGE, PAPER, RULE, SEQUENTIAL, TEAL, framed, plain, rows_layout, scale
 
 _HOLDS = {"Text": TEAL, "Placeholder": ORANGE, "Empty": RULE}
 
@@ -43,40 +43,28 @@ def length_ranges(released: Released) -> go.Figure:
     """Draw each group's median and middle half, with its share of missing narratives beside it."""
     table = released.table
     shown = table.dropna(subset="median")
-    reach = {
-        "array": shown["upper_quartile"] - shown["median"],
-        "arrayminus": shown["median"] - shown["lower_quartile"],
-    }
-    medians = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": shown["median"].tolist(),
-        "y": shown.index.tolist(),
-        "marker": {"color": TEAL, "size": 10},
-        "error_x": {name: ends.tolist() for name, ends in reach.items()} | {"color": TEAL, "thickness": 2, "width": 0},
-        "hovertext": [
-            f"<b>{plain(row.group)}</b>: {row.records:,} records<br>Median {row.median:,g} words, "
-            f"middle half {row.lower_quartile:,g} to {row.upper_quartile:,g}"
-            for row in shown.itertuples()
-        ],
-        "hoverinfo": "text",
-    }
-    beside = [" withheld" if np.isnan(share) else f" {share:.1%}" for share in table["missing_share"]]
+    hovers = [
+        f"<b>{plain(row.group)}</b>: {row.records:,} records<br>Median {row.median:,g} words, "
+        f"middle half {row.lower_quartile:,g} to {row.upper_quartile:,g}"
+        for row in shown.itertuples()
+    ]
+    quartiles = (shown[column] for column in ("median", "lower_quartile", "upper_quartile"))
+    beside = ["withheld" if np.isnan(share) else f"{share:.1%}" for share in table["missing_share"]]
+    names = [plain(group, limit=42) for group in table["group"]]
+    layout = rows_layout(dict(enumerate(names)), dict(enumerate(beside)), row=27 if len(table) <= 25 else 20)
     note = {"showarrow": False, "font": {"size": 13, "color": MUTED}, "xref": "paper", "xanchor": "left"}
+    title = {"text": "Words in a record: median and middle half", "font": note["font"]}
     return framed(
         released,
-        [medians, {"type": "scatter", "x": [], "y": [], "yaxis": "y2"}],
-        height=(27 if len(table) <= 25 else 20) * len(table) + 84,
-        margin={"t": 28, "b": 56, "r": 96},
+        [intervals(*quartiles, y=shown.index, name="Median", hovers=hovers), layout.pop("trace")],
         showlegend=False,
-        xaxis={"rangemode": "tozero", "fixedrange": True, "automargin": False}
-        | {"title": {"text": "Words in a record: median and middle half", "font": {"size": 13, "color": MUTED}}},
-        yaxis=_rows(table["group"]),
-        yaxis2=_rows(table["group"]) | {"overlaying": "y", "side": "right", "ticktext": beside},
+        margin=layout.pop("margin") | {"r": 96},
+        xaxis=layout.pop("xaxis") | {"rangemode": "tozero", "title": title},
         annotations=[
             note | {"text": "No narrative", "x": 1, "yref": "paper", "y": 1, "yanchor": "bottom"},
             *(note | {"text": "withheld", "x": 0, "y": row} for row in table.index[table["median"].isna()]),
         ],
+        **layout,
     )
 
 
@@ -120,7 +108,7 @@ def site_grid(released: Released) -> go.Figure:
     )
 
 
-def _rows(names: pd.Series | np.ndarray | list[str]) -> dict[str, Any]:
+def _rows(names: np.ndarray | list[str]) -> dict[str, Any]:
     return {"range": [len(names) - 0.5, -0.5], "showgrid": False, "fixedrange": True} | {
         "tickvals": list(range(len(names))),
         "ticktext": [f"{plain(name, limit=42)} " for name in names],

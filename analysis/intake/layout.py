@@ -66,7 +66,7 @@ def find_header(rows: Sequence[Sequence[str]], width: int) -> Header:
     # Names that are too few or too many may each sit above the wrong column, as after R's `write.table`.
     if any(map(str.strip, typed[at][width:])) or any(any(row[len(typed[at]) :]) for row in below):
         raise InputError(f"it names {len(typed[at])} columns, but its rows have {width} cells. Export it again as CSV.")
-    if len(below) < 2 or not _describes_columns(below[0], below[1:]):
+    if len(below) < 2 or not _describes_columns(below[0], below[1:100]):
         return Header(names, [], at + 1)
     labels = below[0]
     # County Health Rankings puts the wording above the variable names, and the Census Bureau below them.
@@ -98,7 +98,7 @@ def data_rows(parts: Iterable[pa.Table], header: Header, set_aside: Counter[str]
 
 def _looks_like_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Tell whether a would-be header is a record, which must never be shown as the columns' names."""
-    others = [other for other in below if other != row]
+    others = [other for other in below[:50] if other != row]
     recurring = sum(any(other[i] == cell for other in others) for i, cell in enumerate(row) if cell[1:2].isalpha())
     numbered = all(cell.isdecimal() and len(cell) < 3 for cell in row) and len(set(row)) == len(row)
     return recurring > 1 or max(map(len, row)) > 300 or (bool(_NUMBER.fullmatch(row[0])) and not numbered)

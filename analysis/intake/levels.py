@@ -26,6 +26,8 @@ class Factor:
     """A column that can filter and group."""
 
     values: pd.Categorical
+    sizes: dict[str, int]
+    """The records at each level."""
     grouping: dict[str, str]
     """The level of each value in the file, or of each age band or year."""
 
@@ -40,37 +42,36 @@ def make_factor(
     cells: pa.ChunkedArray, *, column: str, role: str, chosen: Mapping[str, str], preset: str, age_bands: Sequence[int]
 ) -> Factor:
     """Group a dictionary-coded column by the user's choices, then its role or the preset, then its spelling."""
-    codes, values = _decode(cells)
+    coded = cells.cast(pa.dictionary(pa.int32(), pa.string())).combine_chunks()
+    codes, values = coded.indices.to_numpy(), [tidy(value) for value in coded.dictionary.to_pylist()]
     counts = np.bincount(codes, minlength=len(values))
-    proposed = _propose(pd.Series(values, dtype="str", name=column), counts, role, age_bands)
+    proposed = _propose(values, counts, column, role, age_bands)
     if preset == "nvdrs":
         proposed |= nvdrs.propose_levels(values, role=role, column=column)
     wanted = {_key(tidy(value)): tidy(level) for value, level in chosen.items()}
     read = [proposed.get(value, value) for value in values]
     named = [wanted.get(_key(value), wanted.get(_key(name), name)) for value, name in zip(values, read, strict=True)]
     levels = _commonest_spellings(named, counts)
-    sizes = pd.Series(counts).groupby(levels).sum()
-    order = sorted(sizes.index[sizes > 0], key=_natural)
-    order.sort(key=lambda level: (level == UNKNOWN, -sizes[level] * (role in _COMMONEST_FIRST)))
-    categories = pd.Index(order, dtype="str")
-    positions = categories.get_indexer(levels).astype(np.int32)
+    sizes = +_tally(levels, counts)
+    order = sorted(
+        sizes, key=lambda level: (level == UNKNOWN, -sizes[level] * (role in _COMMONEST_FIRST), _natural(level))
+    )
+    places = {level: place for place, level in enumerate(order)}
+    positions = np.array([places.get(level, 0) for level in levels], np.min_scalar_type(-len(order) - 1))
     shown = read if role in ("age", "year") else values  # Exact ages and dates go no further than this.
     grouping = {value: level for value, level, count in zip(shown, levels, counts, strict=True) if count}
-    return Factor(pd.Categorical.from_codes(positions[codes], categories), dict(sorted(grouping.items())))
+    return Factor(
+        pd.Categorical.from_codes(positions.take(codes), pd.Index(order, dtype="str"), validate=False),
+        {level: sizes[level] for level in order},
+        dict(sorted(grouping.items())),
+    )
 
 
-def _decode(cells: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
-    """Put every part's codes on one list of tidied values."""
-    seen: dict[str, int] = {}
-    places: dict[str, int] = {}
-    parts = []
-    for chunk in cells.chunks:
-        own = chunk.dictionary.to_pylist()
-        for value in own:
-            if value not in places:
-                places[value] = seen.setdefault(tidy(value), len(seen))
-        parts.append(np.array([places[value] for value in own], np.int32)[chunk.indices.to_numpy()])
-    return np.concatenate(parts), list(seen)
+def _tally(names: Sequence[str], counts: np.ndarray) -> Counter[str]:
+    tally = Counter[str]()
+    for name, count in zip(names, counts.tolist(), strict=True):
+        tally[name] += count
+    return tally
 
 
 def _key(value: str) -> str:
@@ -78,13 +79,11 @@ def _key(value: str) -> str:
     return "" if key in _UNKNOWNS else key.replace(" ", "").replace("’", "'").removesuffix(".")
 
 
-def _commonest_spellings(names: Sequence[str], counts: np.ndarray) -> np.ndarray:
-    used = Counter[str]()
-    for name, count in zip(names, counts, strict=True):
-        used[name] += int(count)
+def _commonest_spellings(names: Sequence[str], counts: np.ndarray) -> list[str]:
+    used = _tally(names, counts)
     spelling = {_key(name): name for name in sorted(used, key=lambda name: (used[name], name.istitle(), name))}
     spelling[""] = UNKNOWN
-    return np.array([spelling[_key(name)] for name in names], object)
+    return [spelling[_key(name)] for name in names]
 
 
 def _natural(level: str) -> tuple[int, float, str]:
@@ -92,9 +91,12 @@ def _natural(level: str) -> tuple[int, float, str]:
     return (0, float(number[2]) - 0.5 * bool(number[1]), level) if number else (1, 0, level.casefold())
 
 
-def _propose(values: pd.Series, counts: np.ndarray, role: str, age_bands: Sequence[int]) -> dict[str, str]:
+def _propose(typed: list[str], counts: np.ndarray, column: str, role: str, age_bands: Sequence[int]) -> dict[str, str]:
     """Read ages, years and county codes. A column that mostly holds something else keeps its wording."""
-    name = plain_name(str(values.name))
+    name = plain_name(column)
+    if not role and "fips" not in name:
+        return {}
+    values = pd.Series(typed, dtype="str", name=column)
     if role == "age" and not re.search("group|band|cat|range", name):
         read = _age_bands(values, age_bands)
     elif role == "sex":

@@ -156,14 +156,14 @@ def _factor(cells: pa.ChunkedArray, name: str, column: str, choices: RecordChoic
 
 def _unfit(factor: Factor, column: str, choices: RecordChoices) -> str:
     """Say why a column can't group records after all. Free text never can: its levels would be the records."""
-    levels = factor.values.categories
+    levels = factor.sizes
     if list(levels) == [UNKNOWN]:
         return "is empty"
-    if levels.str.len().max() > _LONGEST_LEVEL:
+    if max(map(len, levels)) > _LONGEST_LEVEL:
         return "holds free text"
     if _may_vary(column, choices):
         return TOO_VARIED if len(levels) > MAX_CHOSEN_LEVELS else ""
-    known = int((factor.values != UNKNOWN).sum())
+    known = len(factor.values) - levels.get(UNKNOWN, 0)
     return TOO_VARIED if len(levels) > min(MAX_LEVELS, max(known / 2, 5)) else ""
 
 

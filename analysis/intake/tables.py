@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,8 +48,9 @@ class TableFile:
         positions = [self.names.index(name) for name in columns]
         set_aside = Counter[str]()
         parts, count = [], 0
-        with _explained(self.path), closing(self._opened.read(positions, set_aside)) as source:  # type: ignore[type-var]
-            for part in filter(len, source):
+        source = self._opened.read(positions, set_aside)
+        with _explained(self.path):
+            for part in filter(len, _read_ahead(source) if rows is None else source):
                 count += part.num_rows
                 limits.refuse_past(limits.MAX_ROWS, count, "rows")
                 cells = zip(columns, part.columns, strict=True)
@@ -82,6 +84,15 @@ def read_table(path: Path | str, *, columns: Sequence[str] | None = None) -> pd.
         "decimal": file.decimal,
     }
     return frame
+
+
+def _read_ahead(parts: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """Parse the next part while this one is cleaned; Arrow lets go of the interpreter for both."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, parts, None)
+        while (part := coming.result()) is not None:
+            coming = thread.submit(next, parts, None)
+            yield part
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
