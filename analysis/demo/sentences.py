@@ -18,7 +18,7 @@ Slots = Mapping[str, Sequence[str]]
 _SLOT = re.compile(r"(\b[Aa] )?\{([^}]+)\}")
 _TAKES_AN = re.compile(r"[aeioAEIO]|u(?!ni[tv]|se)|8|1[18]$")
 _LONG_WORD = re.compile(r"[a-z]{6,}")
-_TYPO_RATE = 0.012
+_TYPO_RATE = 0.005
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Grammar:
     """Families of templates, compiled."""
 
     strings: pa.Array
-    """Every option of every piece, then all of them again with a typo."""
+    """Every option of every piece."""
     pieces: pd.DataFrame
     """`start` and `count` in `strings`; the `fact` that picks the option, or -1 for chance; and for a slot
     that its sentence has used before, which `repeat` this is and how many pieces `back` the first use lies."""
@@ -52,7 +52,7 @@ def compile_grammar(families: Sequence[tuple[Sequence[str], Slots]], facts: Sequ
                 used.append(slot)
             template_starts.append(len(rows))
     return Grammar(
-        strings=pa.array(strings + [_mistype(string) for string in strings], pa.large_string()),
+        strings=pa.array(strings, pa.large_string()),
         pieces=pd.DataFrame(rows, columns=["start", "count", "fact", "repeat", "back"], dtype=np.int32),
         template_starts=np.array(template_starts),
         family_starts=np.cumsum([0, *(len(templates) for templates, _ in families)]),
@@ -83,8 +83,7 @@ def write_texts(
     draw[again] = first + repeat[again] * (1 + first // options % np.maximum((options - 1) // 2, 1))
     fixed = np.flatnonzero(fact >= 0)
     draw[fixed] = facts[owner[fixed], fact[fixed]]
-    mistyped = rng.random(len(piece), dtype=np.float32) < _TYPO_RATE
-    chosen = grammar.strings.take(start + draw % count + mistyped * (len(grammar.strings) // 2))
+    chosen = _with_typos(grammar.strings, start + draw % count, rng)
 
     by_text = pa.LargeListArray.from_arrays(np.searchsorted(owner, np.arange(len(facts) + 1)), chosen)
     return pc.ascii_rtrim_whitespace(pc.binary_join(by_text, pa.scalar("", pa.large_string())))
@@ -105,12 +104,21 @@ def _with_article(article: str, word: str) -> str:
     return f"{article.strip()}{'n' if _TAKES_AN.match(word) else ''} {word}"
 
 
-def _mistype(string: str) -> str:
-    """Swap two letters of the first long word, or drop one."""
+def _with_typos(strings: pa.Array, picks: np.ndarray, rng: np.random.Generator) -> pa.Array:
+    """Take `picks` from `strings`, mistyping a few. Each typo is drawn afresh, so that few of them recur."""
+    slips = np.flatnonzero(rng.random(len(picks), dtype=np.float32) < _TYPO_RATE)
+    typos = map(_mistype, strings.take(picks[slips]).to_pylist(), rng.integers(1 << 20, size=len(slips)).tolist())
+    picks[slips] = len(strings) + np.arange(len(slips))
+    return pa.concat_arrays([strings, pa.array(typos, strings.type)]).take(picks)
+
+
+def _mistype(string: str, chance: int) -> str:
+    """Swap, drop or double a letter of the first long word."""
 
     def slip(match: re.Match[str]) -> str:
         word = match[0]
-        at = 2 + len(string) % 3
-        return word[:at] + word[at + 1] + (word[at] if len(word) % 2 else "") + word[at + 2 :]
+        at = 1 + chance // 3 % (len(word) - 2)
+        first, second = word[at : at + 2]
+        return word[:at] + (second + first, second, first + first + second)[chance % 3] + word[at + 2 :]
 
     return _LONG_WORD.sub(slip, string, count=1)

@@ -108,6 +108,7 @@ def test_the_typing_is_as_rough_as_an_abstractors(deaths):
     for mark in ("V's", "V’s", "GSW", "y/o", " hx ", "Rx", "ETOH"):
         assert reports.str.contains(mark, regex=False).any(), mark
     assert not reports.str.contains(r"[{}|]|  ").any()
+    assert 0 < reports.str.contains("certfied|certiifed|ceritfied").mean() < 0.001
 
 
 def test_pronouns_follow_the_decedent(deaths, text):
