@@ -1,12 +1,15 @@
 """Word probes."""
 
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
 from analysis.figures import words as figures
 from analysis.views import words_analogies, words_axes, words_weat
 from pages.kit import choose, show, words, words_questions
 
-PROBES = {
+PROBES: dict[str, tuple[str, Callable[[], words_questions.Question], Callable[..., Any], Callable[..., Any]]] = {
     "analogy": ("Analogy", words_questions.analogy, words_analogies.analogy, figures.answers),
     "pairs": ("She and he pairs", words_questions.pairs, words_analogies.analogy_pairs, figures.pairs),
     "neighbours": ("Neighbours", words_questions.neighbours, words_analogies.neighbours, figures.neighbourhoods),

@@ -1,11 +1,10 @@
 """Analogies: A is to B as C is to what? And which pairs of words stand as "she" does to "he"?"""
 
-from collections.abc import Collection
+from collections.abc import Set
 
 import numpy as np
 
 from ..errors import InputError
-from ..text.spelling import fold
 from .space import Space
 
 METHODS = {"offset": "Offset", "3cosmul": "3CosMul", "pair": "Pair score"}
@@ -48,13 +47,13 @@ def _cosines(vectors: np.ndarray, given: np.ndarray) -> np.ndarray:
 
 
 def analogous_pairs(
-    space: Space, direction: np.ndarray, n: int, *, without: Collection[str] = ()
+    space: Space, direction: np.ndarray, n: int, *, without: Set[str] = frozenset()
 ) -> list[tuple[int, int, float]]:
     """Give the `n` pairs (x, y, pair score) whose x - y best follows `direction`, no word twice.
 
     One word of a pair is among the most leaning at its end, which spares a comparison of every word with every other.
     """
-    rows = np.array([row for row in space.common.tolist() if fold(space.words[row]) not in without], dtype=int)
+    rows = space.common(without=without)
     vectors = space.vectors[rows]
     lean = vectors @ direction
     order = np.argsort(lean, kind="stable")

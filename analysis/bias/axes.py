@@ -41,7 +41,8 @@ def find_direction(space: Space, axis: Axis) -> Direction:
             raise NoAnswerError(f"No pair of the axis is whole. {space.explain_missing(toward.missing + away.missing)}")
         differences = space.vectors[pairs[:, 0]].astype(float) - space.vectors[pairs[:, 1]]
         left_out = range(len(pairs)) if 1 < len(pairs) <= 50 else ()
-        variants = np.array([_first_component(np.delete(differences, pair, 0)) for pair in ([], *left_out)])
+        subsets = [differences, *(np.delete(differences, pair, 0) for pair in left_out)]
+        variants = np.array([_first_component(subset) for subset in subsets])
     else:
         ours, theirs = _means(space.vectors[toward.rows]), _means(space.vectors[away.rows])
         variants = unit(np.vstack([ours - theirs[0], ours[0] - theirs[1:]]))

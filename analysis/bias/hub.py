@@ -70,7 +70,7 @@ def _download(name: str, files: Sequence[str], optional: Sequence[str], bars: li
     from huggingface_hub import constants, hf_hub_download
     from tqdm import tqdm
 
-    class Counter(tqdm):
+    class Counter(tqdm):  # type: ignore[misc]
         """A bar that counts bytes and draws nothing."""
 
         def __init__(self, **options: Any) -> None:

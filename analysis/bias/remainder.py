@@ -1,12 +1,11 @@
 """How much of a division between words survives the removal of its direction (Gonen and Goldberg 2019)."""
 
-from collections.abc import Collection
+from collections.abc import Set
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..errors import NoAnswerError
-from ..text.spelling import fold
 from .axes import Direction, remove_direction
 from .space import Space
 
@@ -37,10 +36,11 @@ class Remainder:
     after: Layout
 
 
-def measure_remainder(space: Space, direction: Direction, *, without: Collection[str] = (), seed: int = 0) -> Remainder:
+def measure_remainder(
+    space: Space, direction: Direction, *, without: Set[str] = frozenset(), seed: int = 0
+) -> Remainder:
     """Cluster the words at the two ends of an axis, before and after removing it. Its own words take no part."""
-    candidates = np.setdiff1d(space.common, direction.rows).tolist()
-    rows = np.array([row for row in candidates if fold(space.words[row]) not in without], dtype=int)
+    rows = np.setdiff1d(space.common(without=without), direction.rows)
     each = min(MOST_LEANING, len(rows) // 8)
     if each < _FEWEST:
         raise NoAnswerError(f"{space.source.name} has too few words to show what remains. Choose larger vectors.")

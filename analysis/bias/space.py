@@ -1,7 +1,7 @@
 """Words as unit vectors, with a forgiving way in and a careful way out."""
 
 import string
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -138,12 +138,16 @@ class Space:
                 return rows
             depth *= 8
 
+    def common(self, *, without: Set[str] = frozenset()) -> np.ndarray:
+        """Give the rows of the commonest ordinary words, but for those that are or hold one of `without`."""
+        return np.array([row for row in self._common if without.isdisjoint(fold(self.words[row]).split("_"))], int)
+
     @cached_property
-    def common(self) -> np.ndarray:
-        """Rows of the commonest ordinary words: letters only, and in lower case, which leaves out most names."""
+    def _common(self) -> list[int]:
+        """Letters only, and in lower case, which leaves out most names."""
         plain = (row for row, word in enumerate(self.words) if word.replace("_", "").isalpha() and len(word) > 1)
         rows = list(islice(plain, COMMON))
-        return np.array([row for row in rows if self.words[row].islower()] or rows, dtype=int)
+        return [row for row in rows if self.words[row].islower()] or rows
 
     @cached_property
     def _rows_in_any_case(self) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """Topics' loadings on an axis against their prevalence in two groups."""
 
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, Released
-from .style import INK, MUTED, ORANGE, PAPER, RULE, TEAL, framed, plain
+from .labels import point_labels
+from .style import MUTED, ORANGE, RULE, TEAL, framed, plain
 
 _TICKS = {0.01: "1/100", 0.03: "1/30", 0.1: "1/10", 0.25: "1/4", 0.5: "1/2", 0.67: "2/3", 0.8: "4/5", 1: "same"}
 _TICKS |= {ratio: f"{ratio}×" for ratio in (1.25, 1.5, 2, 4, 10, 30, 100)}
@@ -38,38 +40,32 @@ def loadings(released: Released) -> go.Figure:
         height=410,
         margin={"b": 56},
         meta={"minWidth": 560},
-        xaxis={"showgrid": False, "automargin": False, "fixedrange": True}
+        xaxis={"range": _padded(table["loading"]), "showgrid": False, "automargin": False, "fixedrange": True}
         | {"title": {"text": f"← {plain(away, limit=24)}      Loading on the axis      {plain(toward, limit=24)} →"}},
-        yaxis={"type": "log", "tickvals": list(ticks), "ticktext": list(ticks.values()), "fixedrange": True}
+        yaxis={"type": "log", "range": _padded(height), "fixedrange": True}
+        | {"tickvals": list(ticks), "ticktext": list(ticks.values())}
         | {"title": {"text": f"Share for {plain(group, limit=20)} over {plain(against, limit=20)}"}},
         shapes=[
             rule | {"x0": 0, "x1": 0, "yref": "paper", "y0": 0, "y1": 1},
             rule | {"y0": 1, "y1": 1, "xref": "paper", "x0": 0, "x1": 1},
         ],
-        annotations=_names(table.assign(height=height)),
+        annotations=_names(table["loading"], height, table["label"]),
     )
 
 
-def _names(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """Name topics from the outside in, on whichever side a name covers no dot and no other name."""
-    x, y = (((table[axis] - table[axis].min()) / np.ptp(table[axis])).to_numpy() for axis in ("loading", "height"))
-    taken = [(across, across, up) for across, up in zip(x, y, strict=True)]
-    names: list[dict[str, Any]] = []
-    for at in np.argsort(-np.hypot(x - np.median(x), y - np.median(y))):
-        row = table.iloc[at]
-        width = 0.008 * min(len(row["label"]), 34)
-        for side in (1, -1) if x[at] > 0.5 else (-1, 1):
-            left, right = sorted((x[at] + side * 0.006, x[at] + side * (width + 0.01)))
-            clashes = any(start < right and end > left and abs(up - y[at]) < 0.04 for start, end, up in taken)
-            if len(names) < _MOST_NAMES and left > -0.03 and right < 1.03 and not clashes:
-                taken.append((left, right, y[at]))
-                names.append(
-                    {"text": plain(row["label"], limit=34), "x": row["loading"], "y": row["height"], "showarrow": False}
-                    | {"xanchor": "left" if side > 0 else "right", "xshift": 7 * side, "borderpad": 0}
-                    | {"font": {"size": 12, "color": INK}, "bgcolor": PAPER}
-                )
-                break
-    return names
+def _padded(values: pd.Series) -> list[float]:
+    """Give an axis range that holds zero, with room for names at the edges."""
+    low, high = min(values.min(), 0), max(values.max(), 0)
+    return [low - 0.08 * (high - low), high + 0.08 * (high - low)]
+
+
+def _names(x: pd.Series, y: pd.Series, labels: pd.Series) -> list[dict[str, Any]]:
+    """Name topics from the outside in."""
+    remoteness = np.hypot((x - x.median()) / np.ptp(x), (y - y.median()) / np.ptp(y))
+    order = remoteness.sort_values(ascending=False).index
+    names = [shorten(label, 34, placeholder="…") for label in labels[order]]
+    ranges = _padded(x), _padded(y)
+    return point_labels(x[order].tolist(), y[order].tolist(), names, ranges=ranges, pixels=(800, 340), most=_MOST_NAMES)
 
 
 def _hover(row: Any) -> str:

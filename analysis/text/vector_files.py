@@ -124,6 +124,8 @@ def _read_word2vec(path: Path) -> tuple[list[str], np.ndarray]:
         for mark, reason in _REFUSED.items():
             if first.startswith(mark):
                 raise _UnusableError(reason)
+        if not first:
+            raise _UnusableError("is empty.")
         fields = first.split()
         if len(fields) != 2 or not all(map(bytes.isdigit, fields)):
             if not _is_text_row(first):

@@ -67,7 +67,7 @@ def test_a_glove_word_may_hold_a_space(tmp_path):
 @pytest.mark.parametrize(
     ("saved", "message"),
     [
-        (b"", "does not begin like"),
+        (b"", "is empty"),
         (b"id,text\n1,a\n", "does not begin like"),
         (b"0 3\n", "holds no vectors"),
         (b"3 3\n" + PLAIN, "cut short: it promises 3 words and holds 2"),

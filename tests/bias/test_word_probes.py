@@ -125,6 +125,12 @@ def test_no_probe_shows_a_slur_unless_asked(small, cli):
     assert SLUR in cli("analogy", small, "he", "brother", "she", "--allow-slurs").stdout
 
 
+def test_pairs_can_leave_out_words_gendered_by_definition(demo_study):
+    for skip in (False, True):
+        pairs = undertold.analogy_pairs(demo_study, top=40, skip_gendered=skip).table
+        assert pairs["toward"].str.contains(r"(?:^|_)(?:sister|daughter|aunt)$").any() != skip
+
+
 def test_a_hidden_word_still_counts(small):
     unfiltered = undertold.open_vectors(small, allow_slurs=True)
     hidden, shown = (
