@@ -17,10 +17,7 @@ sentence = st.container()
 
 if question := places.question():
     result = session.ask(views.double_lasso, question=question)
-    with sentence:
-        show.finding(result)
-    show.chart(result, figures.coefficients, key="double_lasso")
-    show.details(result, key="double_lasso")
+    show.result(result, figures.coefficients, key="double_lasso", sentence=sentence)
 
     st.header("What the estimate rests on")
     for tab, (view, draw, key) in zip(

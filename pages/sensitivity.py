@@ -32,10 +32,7 @@ if question := places.question():
         bounds = session.ask(
             views.omitted_variable, question=question, benchmark=benchmark, multiple=multiple, line=line
         )
-        with sentence:
-            show.finding(bounds)
-        show.chart(bounds, bias_contours, key="sensitivity")
-        show.details(bounds, key="sensitivity")
+        show.result(bounds, bias_contours, key="sensitivity", sentence=sentence)
 
     st.header("Is any measured control that strong?")
     show.result(session.ask(views.impact, question=question, line=line), impact_curve, key="impact")

@@ -51,7 +51,7 @@ function loadShapes(url) {
 function layOut(width) {
   if (width < 640) {
     const bottom = 118 + width * 0.64
-    return { width, height: bottom + 330, map: [0, 112, width, bottom], plot: [46, bottom + 34, width - 10, bottom + 240] }
+    return { width, height: bottom + 330, map: [0, 112, width, bottom], plot: [46, bottom + 52, width - 10, bottom + 250] }
   }
   const split = Math.round(width * 0.66)
   const bottom = 62 + Math.min(Math.max(split * 0.6, 300), 480)
@@ -97,7 +97,7 @@ function mapMarks(paint, shapes, theme, area, transform) {
   return marks
 }
 
-function legendMarks(paint, theme, { map: [, , right, bottom], width }) {
+function legendMarks(paint, theme, { map: [, , right], width }) {
   const marks = []
   const text = (words, x, y, more) => marks.push({ text: words, x, y, size: 12, fill: theme.muted, ...more })
   let x = 0, y = 26
@@ -174,7 +174,7 @@ function scatterMarks(paint, theme, [left, top, right, bottom]) {
 
 function footerMarks({ footer }, theme, { width, height }, withPolicy) {
   const words = [`Source: ${footer.source}`, footer.filters, withPolicy && footer.policy].filter(Boolean).join(". ")
-  const mark = footer.synthetic && `${footer.synthetic}. `, indent = width < 640 ? 0 : mark.length * 5.75
+  const mark = footer.synthetic && `${footer.synthetic}. `, indent = width < 640 ? 0 : mark.length * 5.55
   return [
     { text: mark, x: 0, y: height - (width < 640 ? 22 : 5), size: 12, fill: theme.accent, bold: true },
     { text: `${words}.`, x: indent, y: height - 5, size: 12, fill: theme.muted, most: width - indent },

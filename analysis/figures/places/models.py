@@ -7,12 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...released import Released
-from ..style import GRID, INK, MUTED, ORANGE, RULE, TEAL, framed, plain
+from ..style import GRID, INK, MUTED, ORANGE, RULE, TEAL, framed, plain, rows_layout
 
 _ROW = 21
 _STILL = {"fixedrange": True}
-_BESIDE = {"type": "scatter", "x": [], "y": [], "yaxis": "y2"}
-"""Plotly draws the right-hand labels only if some trace uses their axis."""
 
 
 def coefficients(released: Released) -> go.Figure:
@@ -22,38 +20,25 @@ def coefficients(released: Released) -> go.Figure:
     names = {"unadjusted": "No controls", "fixed_effects": f"{str(details['fixed_effects']).capitalize()} effects"}
     names |= {"double_lasso": "Double lasso", "all_controls": "All controls"}
     labels = [
-        f"<b>{plain(names[model])}</b> "
-        + _muted(f"({len(controls)}) " if model in ("double_lasso", "all_controls") else "")
+        f"<b>{plain(names[model])}</b>" + _muted(f" ({len(controls)})" if controls else "")
         for model, controls in zip(table["model"], table["controls"], strict=True)
     ]
     beside = [
-        f" <b>{form(value)}</b> {_muted(f'({form(start)} to {form(end)})')}"
+        f"<b>{form(value)}</b> {_muted(f'({form(start)} to {form(end)})')}"
         for value, start, end in zip(estimate, low, high, strict=True)
     ]
     rows, own = np.arange(len(table)), (table["model"] == "double_lasso").to_numpy()
-    axis = {"range": [len(table) - 0.5, -0.7], "showgrid": False, "tickvals": rows.tolist(), **_STILL}
-    shapes, marks = [_upright(0, RULE)], []
+    layout = _rows(labels, beside, row=42, axis=_value_axis(table, details["axis"]) | {"rangemode": "tozero"})
     if details["truth"] is not None:
         truth = 100 * float(np.expm1(details["truth"]))
-        shapes.append(_upright(truth, ORANGE, dash="dot"))
-        marks = [{"x": truth, "y": -0.55, "text": " True effect", "xanchor": "left", "showarrow": False}]
-    return framed(
-        released,
-        [
-            _intervals("x", estimate[part], low[part], high[part], rows[part], colour) | {"hoverinfo": "skip"}
-            for part, colour in ((~own, MUTED), (own, TEAL))
-        ]
-        + [_BESIDE],
-        height=46 * len(table) + 70,
-        margin={"b": 56},
-        meta={"minWidth": 560},
-        showlegend=False,
-        xaxis=_value_axis(table, details["axis"]) | {"rangemode": "tozero", "automargin": False},
-        yaxis=axis | {"ticktext": labels},
-        yaxis2=axis | {"ticktext": beside, "overlaying": "y", "side": "right"},
-        shapes=shapes,
-        annotations=[mark | {"font": {"color": ORANGE, "size": 13}} for mark in marks],
-    )
+        layout["shapes"].append(_upright(truth, ORANGE, dash="dot"))
+        mark = {"x": truth, "y": -0.45, "text": " True effect", "xanchor": "left", "showarrow": False}
+        layout["annotations"] = [mark | {"font": {"color": ORANGE, "size": 13}}]
+    traces = [
+        _intervals("x", estimate[part], low[part], high[part], rows[part], colour) | {"hoverinfo": "skip"}
+        for part, colour in ((~own, MUTED), (own, TEAL))
+    ]
+    return framed(released, [*traces, layout.pop("trace")], **layout)
 
 
 def picks(released: Released) -> go.Figure:
@@ -141,33 +126,22 @@ def curve(released: Released) -> go.Figure:
 def differences(released: Released) -> go.Figure:
     """Draw how the dropped counties differ from the kept ones, largest differences first."""
     table = released.table.dropna(subset="difference").sort_values("difference", key=np.abs, ascending=False)[:20]
-    rows = {"range": [len(table) - 0.5, -0.5], "showgrid": False, "tickvals": list(range(len(table))), **_STILL}
-    means = [f" {_mean(row.dropped)} {_muted(f'against {_mean(row.kept)}')}" for row in table.itertuples()]
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": table["difference"].tolist(),
-        "y": rows["tickvals"],
-        "marker": {"color": TEAL},
-        "hoverinfo": "skip",
-    }
-    return framed(
-        released,
-        [bars, _BESIDE],
-        height=26 * len(table) + 90,
-        margin={"b": 56},
-        meta={"minWidth": 620},
-        showlegend=False,
-        xaxis=axis_title("Dropped less kept, in standard deviations") | {"automargin": False},
-        yaxis=rows | {"ticktext": [f"{plain(name, limit=48)} " for name in table["measure"]]},
-        yaxis2=rows | {"overlaying": "y", "side": "right", "ticktext": means, "tickfont": {"size": 13}},
-        shapes=[_upright(0, RULE)],
-    )
+    names = [plain(name, limit=48) for name in table["measure"]]
+    means = [f"{_mean(row.dropped)} {_muted(f'against {_mean(row.kept)}')}" for row in table.itertuples()]
+    layout = _rows(names, means, row=26, axis=axis_title("Dropped less kept, in standard deviations"))
+    bars = {"type": "bar", "orientation": "h", "x": table["difference"].tolist(), "y": list(range(len(table)))}
+    return framed(released, [bars | {"marker": {"color": TEAL}, "hoverinfo": "skip"}, layout.pop("trace")], **layout)
 
 
 def axis_title(text: str) -> dict[str, Any]:
     """Title a fixed axis."""
     return {"title": {"text": plain(text, limit=110), "font": {"size": 13, "color": MUTED}}, **_STILL}
+
+
+def _rows(names: list[str], beside: list[str], *, row: int, axis: dict[str, Any]) -> dict[str, Any]:
+    layout = rows_layout(dict(enumerate(names)), dict(enumerate(beside)), row=row)
+    own = {"showlegend": False, "shapes": [_upright(0, RULE)], "margin": {"b": 56}, "meta": {"minWidth": 560}}
+    return layout | own | {"xaxis": layout["xaxis"] | axis}
 
 
 def _shown(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray, Any]:

@@ -7,10 +7,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...released import Released
-from ..style import INK, MUTED, ORANGE, RULE, TEAL, framed, plain
+from ..labels import point_labels
+from ..style import MUTED, ORANGE, RULE, TEAL, framed, plain
 from .models import axis_title
 
 _HEIGHT = 400
+_LABELS: dict[str, Any] = {"pixels": (800, _HEIGHT - 90), "most": 12}
 _LINES = {"zero": "Estimate is zero", "halved": "Estimate is halved", "not_significant": "No longer significant"}
 
 
@@ -28,11 +30,10 @@ def bias_contours(released: Released) -> go.Figure:
     surface |= {"hoverinfo": "skip"}
     small = {"size": 11, "color": MUTED}
     others = {name: at for name, at in details["others"].items() if at[0] <= x[-1] and at[1] <= y[-1]}
-    marks = [
-        (f"{row.multiple:g}× {details['benchmark']}: {form.format(value)}", row.r2_exposure, row.r2_outcome, TEAL)
-        for row, value in zip(table.itertuples(), values, strict=True)
+    times = [
+        f"{multiple:g}× {details['benchmark'][:40]}: {form.format(value)}"
+        for multiple, value in zip(table["multiple"], values, strict=True)
     ]
-    marks += [(label, across, up, MUTED) for label, (across, up) in others.items()]
     dots = np.reshape(list(others.values()), (-1, 2))
     # Plotly shades the side that breaks the constraint.
     short_of = ">" if table["estimate"].iat[0] > 0 else "<"
@@ -49,16 +50,20 @@ def bias_contours(released: Released) -> go.Figure:
             }
             | {"line": {"color": ORANGE, "width": 2.2}, "fillcolor": "rgba(200,100,30,0.09)", "showlegend": True},
             _points("Other controls", list(others), dots[:, 0], dots[:, 1], MUTED, "circle", 7),
-            _points(
-                "Benchmark", [mark[0] for mark in marks], table["r2_exposure"], table["r2_outcome"], TEAL, "diamond", 11
-            ),
+            _points("Benchmark", times, table["r2_exposure"], table["r2_outcome"], TEAL, "diamond", 11),
         ],
         height=_HEIGHT,
         margin={"t": 34, "b": 56},
         meta={"minWidth": 520},
         xaxis=_axis("Share of the exposure's remaining variance that the confounder explains", 0, x[-1], "~%"),
         yaxis=_axis("Share of the outcome's", 0, y[-1], "~%") | {"automargin": True},
-        annotations=_labels(marks, (0, x[-1]), (0, y[-1])),
+        annotations=point_labels(
+            [*table["r2_exposure"], *dots[:, 0]],
+            [*table["r2_outcome"], *dots[:, 1]],
+            [*times, *others],
+            ranges=((0, x[-1]), (0, y[-1])),
+            **_LABELS,
+        ),
     )
 
 
@@ -90,7 +95,6 @@ def impact_curve(released: Released) -> go.Figure:
         part = table[table["in_model"] == inside]
         traces.append(_points(name, part["control"], part["r_exposure"], part["r_outcome"], colour, symbol, 8))
     strongest = table.sort_values("impact", key=np.abs, ascending=False)
-    marks = [(row.control, row.r_exposure, row.r_outcome, INK) for row in strongest.itertuples()]
     cross = {"zeroline": True, "zerolinecolor": RULE}
     return framed(
         released,
@@ -100,7 +104,13 @@ def impact_curve(released: Released) -> go.Figure:
         meta={"minWidth": 520},
         xaxis=_axis("Partial correlation with the exposure", -wide, wide, "~g") | cross,
         yaxis=_axis("With the outcome", -tall, tall, "~g") | cross | {"automargin": True},
-        annotations=_labels(marks, (-wide, wide), (-tall, tall)),
+        annotations=point_labels(
+            strongest["r_exposure"].tolist(),
+            strongest["r_outcome"].tolist(),
+            strongest["control"].tolist(),
+            ranges=((-wide, wide), (-tall, tall)),
+            **_LABELS,
+        ),
     )
 
 
@@ -120,29 +130,3 @@ def _points(name: str, labels: Sequence[str], x: Any, y: Any, colour: str, symbo
         "hovertext": [plain(label) for label in labels],
         "hoverinfo": "text",
     }
-
-
-def _labels(
-    marks: Sequence[tuple[str, float, float, str]], xs: tuple[float, float], ys: tuple[float, float]
-) -> list[dict]:
-    """Label the marks in order, each on whichever side of its dot is free; one with no room keeps only its hover."""
-    dots = [((x - xs[0]) / (xs[1] - xs[0]), (y - ys[0]) / (ys[1] - ys[0])) for _, x, y, _ in marks]
-    placed: list[tuple[float, float, float]] = []
-    labels = []
-    for (text, x, y, colour), (across, up) in zip(marks, dots, strict=True):
-        width = 0.0072 * min(len(text), 44) + 0.012
-        for anchor, start in (("left", across), ("right", across - width)):
-            clear = all(abs(up - row) > 0.05 or start > end or start + width < begin for begin, end, row in placed)
-            covers = any(abs(up - row) < 0.028 and start < at < start + width for at, row in dots if at != across)
-            if clear and (colour == TEAL or not covers) and start >= 0 and start + width <= 1:
-                placed.append((start, start + width, up))
-                labels.append(
-                    {"x": x, "y": y, "text": plain(text, limit=44), "showarrow": False, "xanchor": anchor}
-                    | {
-                        "xshift": 6 if anchor == "left" else -6,
-                        "yshift": 7 * (up < 0.03),
-                        "font": {"size": 12, "color": colour},
-                    }
-                )
-                break
-    return labels

@@ -103,6 +103,8 @@ def source_of(study: Study, measures: Iterable[Measure], *, selection: str = "")
     """Credit the tables that some measures come from, and say whether any is simulated."""
     measures = list(measures)
     tables = dict.fromkeys(measure.table for measure in measures if not measure.simulated)
-    synthetic = "Simulated outcomes and controls: no real deaths" if any(m.simulated for m in measures) else ""
+    synthetic = (
+        "Simulated outcomes and controls; only segregation is real" if any(m.simulated for m in measures) else ""
+    )
     policy = study.policy.sentence if any(measure.table != CENSUS for measure in measures) else ""
     return Source("; ".join(tables) or study.title, synthetic, policy, selection)

@@ -160,9 +160,10 @@ def impact(study: Study, *, question: Question, line: Line = "not_significant") 
 
 
 def _by_strength(correlations: pd.DataFrame) -> pd.DataFrame:
-    """Give the two partial R² of each control in the model, strongest first."""
+    """Give the two partial R² of each control in the model, strongest first, but any too strong to match last."""
     r2 = correlations.loc[correlations["in_model"].astype(bool), ["r_exposure", "r_outcome_given_exposure"]] ** 2
-    return r2.iloc[np.argsort(-r2.prod(axis=1).to_numpy())]
+    possible = [max(bound(*row, multiple=1)) < 1 for row in r2.to_numpy()]
+    return r2.iloc[np.argsort(-r2.prod(axis=1).to_numpy() * possible, kind="stable")]
 
 
 def _surface(model: OmittedVariable, line: Line, furthest: np.ndarray) -> dict[str, object]:
