@@ -1,12 +1,8 @@
-"""10,000 paired resamples, against scipy.stats with vectorised statistics.
+"""10,000 paired resamples, against scipy.stats with vectorised statistics."""
 
-python benchmarks/comparison.py [--items 715 5000]
-"""
-
-import argparse
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 from scipy import stats
@@ -16,7 +12,10 @@ from analysis.comparison.metrics import Metric, Outputs
 from analysis.comparison.resampling import bootstrap, permutation_p
 from analysis.demo.systems import classifier_scores
 
+from .timing import Comparison, best
+
 RESAMPLES = 10_000
+_SIZES: dict[int, tuple[Metric, ...]] = {715: ("accuracy", "f1", "auc", "brier"), 5_000: ("brier",)}
 _SCIPY = {"n_resamples": RESAMPLES, "vectorized": True, "batch": 250, "rng": 0}
 
 
@@ -57,34 +56,12 @@ def ours(outputs: Outputs, metric: Metric, test: str) -> float:
     return np.subtract(*bootstrap(outputs, metric, resamples=RESAMPLES, seed=0).T).std()
 
 
-def timed(work: Callable[[], float]) -> tuple[float, float]:
-    """Give the answer, and the better of two processor times."""
-    times = []
-    for _ in range(2):
-        start = time.process_time()
-        answer = work()
-        times.append(time.process_time() - start)
-    return answer, min(times)
-
-
-def main() -> None:
-    """Print a row for each size, test and metric."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--items", type=int, nargs="+", default=[715, 5_000])
-    for items in parser.parse_args().items:
+def cases() -> Iterator[Comparison]:
+    """Time both tests on each metric, and a continuous mean on a larger set too."""
+    for items, metrics in _SIZES.items():
         table = classifier_scores(items=items)
         scores = table[["TF-IDF", "Keywords"]].to_numpy()
         outputs = scored(("a", "b"), np.arange(items), table["label"].to_numpy(), scores, None)
-        for test in ("permutation", "bootstrap"):
-            for metric in outputs.metrics:
-                (answer, own), (theirs, peer) = (
-                    timed(partial(run, outputs, metric, test)) for run in (ours, with_scipy)
-                )
-                print(
-                    f"{items:>6,} items {test:12}{metric:9}{own * 1e3:8.1f} ms against {peer * 1e3:8.1f}: "
-                    f"{peer / own:6.1f}x  (answers {answer:.4f} and {theirs:.4f})"
-                )
-
-
-if __name__ == "__main__":
-    main()
+        for test, metric in product(("permutation", "bootstrap"), metrics):
+            own, peer = (best(partial(run, outputs, metric, test), 3) for run in (ours, with_scipy))
+            yield Comparison(f"10,000 resamples of {items:,} items: {test}, {metric}", "scipy.stats", own, peer, 2)

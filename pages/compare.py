@@ -6,6 +6,11 @@ from analysis.figures.comparison import contest, data_sets
 from analysis.views.comparison import across, significance
 from pages.kit import choose, comparison, show
 
+METRICS = (
+    "AUC is the chance that a case outscores a non-case. F1 balances the cases found against the false alarms. "
+    "The Brier score is the squared error of the probabilities, so lower is better."
+)
+
 st.title("Is one system really better?")
 sentence = st.container()
 controls = st.container(horizontal=True, vertical_alignment="bottom")
@@ -19,7 +24,7 @@ if source == "files":
     sentence = st.container()
 with controls:
     metrics = {name: significance.metric_title(entries, name, capital=True) for name in entries.outputs.metrics}
-    metric = choose.one_of("Compare on", metrics, key="metric", width=150)
+    metric = choose.one_of("Compare on", metrics, key="metric", width=150, help=METRICS)
 
 with st.spinner("Running the tests"):
     if entries.data_sets is not None:
@@ -31,10 +36,7 @@ with st.spinner("Running the tests"):
         wanted = slow and controls.toggle("Resample too", key="_resample", help="This is slow on so many items.")
         result = comparison.ask(significance.significance, entries, metric=metric, names=slow if wanted else None)
 
-with sentence:
-    show.finding(result)
-show.chart(result, contest if entries.data_sets is None else data_sets, key="comparison")
-show.details(result, key="comparison")
+show.result(result, contest if entries.data_sets is None else data_sets, key="comparison", sentence=sentence)
 if entries.data_sets is not None:
     comparison.counts(result)
 elif "choices" in result.details:

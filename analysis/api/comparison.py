@@ -57,7 +57,8 @@ def compare(
         if questions is None:
             found = entries.from_tables(tables, columns)
         else:
-            found = entries.from_answers(tables, *_tables([questions]).values(), columns)
+            [asked] = _tables([questions]).values()
+            found = entries.from_answers(tables, asked, columns)
     if by:
         return across.across(found, metric=metric, resamples=resamples, seed=seed)
     if each or (questions is not None and len(found.outputs.systems) == 1):

@@ -60,7 +60,9 @@ def speech(
     elif isinstance(source, pd.DataFrame):
         said = runs.said_in_table(source.rename(columns=str).reset_index(drop=True), question, Source("a table"))
     else:
-        said = runs.said_in_table(read_table(Path(source)), question, Source(Path(source).name))
+        said = runs.said_in_table(
+            read_table(Path(source), columns=question.columns), question, Source(Path(source).name)
+        )
     if vectors is None:
         raise InputError(
             "Name the word vectors (--vectors): a file, a study, or a model such as FacebookAI/roberta-base."

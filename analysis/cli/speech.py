@@ -8,6 +8,8 @@ from ..errors import InputError
 from ..views.speech.runs import HOLDOUT, SENTENCES, SPEAKERS
 from .terminal import Format, Repeated, filters, print_result, progress_bar, tell
 
+_ONLY_MARKERS = "Ratings give only the markers. For the other tables, name a column of groups (--label)."
+
 
 def speech(
     source: Path,
@@ -50,6 +52,8 @@ def speech(
         seed: The seed of the samples, the shuffle, the folds and the clusters.
         show: Which table to print.
     """
+    if rating and show != "markers":
+        raise InputError(_ONLY_MARKERS)
     with progress_bar() as progress:
         found = api.speech(
             source,
@@ -70,7 +74,7 @@ def speech(
             progress=progress,
         )
     if (shown := getattr(found, show)) is None:
-        raise InputError(f"Ratings give only the markers. For the {show} table, name a column of groups (--label).")
+        raise InputError(_ONLY_MARKERS)
     print_result(shown, format)
     for other in (found.markers, found.content, found.model, found.holdout):
         if other not in (None, shown):

@@ -29,7 +29,7 @@ def shapiro(gaps: np.ndarray) -> Result:
 def paired_t(gaps: np.ndarray) -> Result:
     """Test that the mean difference is zero. Equal differences, unless zero, leave nothing to scale it by."""
     if not np.ptp(gaps):
-        return Result(np.nan, np.nan) if gaps[0] else Result(0.0, 1.0, 0.0, 0.0)
+        return Result(np.nan, np.nan, gaps[0], gaps[0]) if gaps[0] else Result(0.0, 1.0, 0.0, 0.0)
     result = stats.ttest_1samp(gaps, 0)
     return Result(*map(float, (result.statistic, result.pvalue, *result.confidence_interval())))
 
@@ -52,7 +52,7 @@ def wilcoxon(gaps: np.ndarray, *, correction: bool = True) -> Result:
 
 def mcnemar(gaps: np.ndarray, *, correction: bool = True) -> Result:
     """Test the items that only one system got right (1 or -1), by chi-squared, or exactly if they are few."""
-    split = np.count_nonzero(gaps)
+    split = int(np.count_nonzero(gaps))
     statistic = float(max(abs(gaps.sum()) - correction, 0) ** 2 / max(split, 1))
     return Result(statistic, sign(gaps).p if split < _EXACT_MCNEMAR else float(stats.chi2.sf(statistic, 1)))
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..text.cells import to_numbers
+from ..text.cells import UNKNOWN, to_numbers
 from .metrics import Outputs, are_probabilities
 
 _BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "missing", "-", ".")
@@ -19,8 +19,14 @@ def as_classes(cells: pd.Series) -> pd.Series:
     return pd.Series(spelt.array.take(codes, allow_fill=True), cells.index, name=cells.name)
 
 
+def as_labels(cells: pd.Series) -> pd.Series:
+    """Read true classes. An unknown one is null too, so that it never counts as a negative."""
+    classes = as_classes(cells)
+    return classes.mask(classes == UNKNOWN.lower())
+
+
 def positive_class(labels: pd.Series, positive: str | None) -> str | None:
-    """Check labels from `as_classes`, and give the class that was named, or else the evident one of two, if any."""
+    """Check labels from `as_labels`, and give the class that was named, or else the evident one of two, if any."""
     classes = set(labels.dropna().unique())
     if len(classes) < 2:
         raise InputError(f"Column {labels.name!r} has only one class, or none. Both cases and others are needed.")
@@ -63,7 +69,7 @@ def read_outputs(
 
     A score at or above `threshold` calls the positive class; for probabilities it is 0.5 unless given.
     """
-    truth = None if labels is None else as_classes(labels)
+    truth = None if labels is None else as_labels(labels)
     chosen = None if truth is None else positive_class(truth, positive)
     called = truth is not None and threshold is None and all(_are_calls(cells, truth) for cells in systems.values())
     table = pd.DataFrame({name: (as_classes if called else as_numbers)(cells) for name, cells in systems.items()})

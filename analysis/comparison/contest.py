@@ -21,6 +21,7 @@ from .tree import VERY_LARGE, Choice, TestName, choose_test
 FEWEST = 5
 """Units, and items of each class where a class is the positive one."""
 RESAMPLES = 10_000
+_RESAMPLING = ("permutation", "bootstrap")
 _Pair = tuple[int, int]
 
 
@@ -66,16 +67,19 @@ class Contest:
         outputs, metrics = self.outputs, self.outputs.metrics
         tests: dict[TestName, Metric] = {"delong": "auc"} if "auc" in metrics else {}
         if "accuracy" in metrics and not outputs.clustered:
-            tests |= {"mcnemar": "accuracy"} | ({"cochran_q": "accuracy"} if len(outputs.systems) > 2 else {})
+            tests["mcnemar"] = "accuracy"
+            if len(outputs.systems) > 2:
+                tests["cochran_q"] = "accuracy"
         means = [metric for metric in (self.metric, "brier", "accuracy") if metric in set(metrics) - {"auc", "f1"}]
         if means:
-            tests |= dict.fromkeys(("paired_t", "sign", "wilcoxon"), means[0])  # type: ignore[arg-type]
+            tests |= dict.fromkeys(("paired_t", "sign", "wilcoxon"), means[0])
         return tests | {"permutation": self.metric, "bootstrap": self.metric}
 
     @property
     def resamples_by_default(self) -> bool:
         """Whether resampling is either quick or the only way."""
-        return self.outputs.clustered or self.metric == "f1" or self.outputs.n_units <= VERY_LARGE
+        needed = any(choice.test in _RESAMPLING for choice in self.choices.values())
+        return needed or len(self.outputs.units) <= VERY_LARGE
 
     def scores(self) -> pd.DataFrame:
         """Give each system's metric with its 95% interval."""
@@ -93,7 +97,7 @@ class Contest:
 
     def tests(self, names: tuple[TestName, ...] | None = None) -> pd.DataFrame:
         """Give a row for each test and pair: the tests named, or every one that applies, and the recommended one."""
-        slow = () if self.resamples_by_default else ("permutation", "bootstrap")
+        slow = () if self.resamples_by_default else _RESAMPLING
         wanted = [name for name in self.applicable if (name not in slow if names is None else name in names)]
         rows = [
             self._row(name, pair) | {"recommended": name == choice.test}

@@ -57,7 +57,7 @@ class Outputs:
         if self.labels is None:
             return np.asarray(self.scores, float)
         labels = self.labels[:, None]
-        return np.square(self.scores - labels) if metric == "brier" else (self.calls == labels).astype(float)
+        return np.square(self.scores - labels) if metric == "brier" else np.asarray(self.calls == labels, float)
 
     def gaps(self, metric: Metric, pair: tuple[int, int]) -> np.ndarray:
         """Give each unit's difference between two systems, scaled so that their mean is the metric's difference."""

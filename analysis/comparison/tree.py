@@ -29,6 +29,9 @@ def choose_test(outputs: Outputs, metric: Metric, pair: tuple[int, int]) -> Choi
     """Walk the tree: a test of a known distribution if there is one, or else resampling, unless the set is huge."""
     count = outputs.n_units
     if outputs.clustered:
+        if metric == "auc" and len(outputs.units) > VERY_LARGE and count >= ENOUGH_FOR_BOOTSTRAP:
+            many = f"With {count:,} clusters of so many items, resampling would be slow and gain nothing."
+            return Choice("delong", (many, "Obuchowski's form of the test allows for the clusters."))
         shared = f"Items share a source, so the {count:,} clusters are resampled whole: the items aren't independent."
         return _resample(metric, count, shared)
     if metric == "auc":

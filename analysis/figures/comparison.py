@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ..released import Released
 from .comparison_panels import Panel, in_full, stacked
-from .style import INK, MUTED, TEAL
 
 
 def contest(released: Released) -> go.Figure:
@@ -16,9 +14,7 @@ def contest(released: Released) -> go.Figure:
     systems, pairs, measure = released.details["systems"], released.details.get("pairs"), released.details["measure"]
     title = f"{measure[0].upper()}{measure[1:]}"
     beside = [in_full(row.estimate, row.low, row.high) for row in systems.itertuples()]
-    panels = [
-        Panel(f"{title}, with 95% interval", systems["system"], systems, "estimate", beside, [INK] * len(systems))
-    ]
+    panels = [Panel(f"{title}, with 95% interval", systems["system"], systems, "estimate", beside)]
     if pairs is not None:
         names = [f"{row.first} − {row.second}" for row in pairs.itertuples()]
         adjusted = ", with Holm-adjusted p" * (len(pairs) > 1)
@@ -36,4 +32,4 @@ def data_sets(released: Released) -> go.Figure:
 def _differences(title: str, names: Iterable[str], table: pd.DataFrame, p: Iterable[str], clear: pd.Series) -> Panel:
     rows = zip(table.itertuples(), p, strict=True)
     beside = [in_full(row.difference, row.low, row.high, signed=True, after=label) for row, label in rows]
-    return Panel(title, names, table, "difference", beside, np.where(clear, TEAL, MUTED), null=0)
+    return Panel(title, names, table, "difference", beside, clear, null=0)

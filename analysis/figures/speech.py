@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from ..released import Released
 from .comparison_panels import Panel, in_full, stacked
-from .style import INK, MUTED, ORANGE, RULE, SERIES, TEAL, framed, plain
+from .style import INK, ORANGE, RULE, SERIES, framed, plain
 
 _WIDTH, _HEIGHT = 820, 380
 _LETTER, _LINE = 7.4, 17
@@ -38,8 +38,8 @@ def _effects(released: Released, title: str, column: str, *, null: float) -> go.
     table, labels = released.table, released.details.get("labels", [""] * len(released.table))
     rows = zip(table[[column, "low", "high"]].to_numpy(float), labels, strict=True)
     beside = [in_full(*numbers, signed=not null, after=label, digits=2) for numbers, label in rows]
-    colours = np.where((table["low"] > null) | (table["high"] < null), TEAL, MUTED)
-    return stacked(released, [Panel(title, released.details["names"], table, column, beside, colours, null, null == 1)])
+    clear = (table["low"] > null) | (table["high"] < null)
+    return stacked(released, [Panel(title, released.details["names"], table, column, beside, clear, null, null == 1)])
 
 
 def cluster_map(released: Released) -> go.Figure:

@@ -20,7 +20,7 @@ FEWEST = 10
 _AMPLE = 10
 """Sentences. No speaker with this many is left out for having too few."""
 _LEAST_KNOWN = 0.5
-_REFERENCE_SENTENCES = 20_000
+_PROBED_SENTENCES, _REFERENCE_SENTENCES = 100_000, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +69,18 @@ def analyse(
             f"{content.FEWEST_PROBES}. Give more speakers, or more of what each one said."
         )
     sampled = _sample(speeches, sentences, random)
-    probed = _probe(sampled, lexicon, probes, reference) if speakers.grouped else None
+    probed = (
+        _probe(_sample(speeches, _PROBED_SENTENCES, random), lexicon, probes, reference) if speakers.grouped else None
+    )
 
     table, survivors = measures.measure(sampled, lexicon, seed=seed, progress=portion(progress, 0.03, 0.92))
     with_length = measures.against_ratings(table[["density"]], table["sentence_length"].to_numpy())["rho"][0]
-    facts = {"speakers": len(speeches), "too_short": int((~kept).sum()), "known_share": known, "survivors": survivors}
+    facts: dict[str, Any] = {
+        "speakers": len(speeches),
+        "too_short": int((~kept).sum()),
+        "known_share": known,
+        "survivors": survivors,
+    }
     facts |= {"sentences": _count(sampled), "all_sentences": _count(speeches), "lexicon": len(lexicon.words)}
     facts |= {"density_with_length": None if np.isnan(with_length) else float(with_length)}
     if probed is None:

@@ -26,12 +26,13 @@ def measure(
         "density": density,
         "shuffled_density": control,
         "density_less_shuffled": density - control,
+        "density_net_of_length": density - pd.Series(density).groupby(sizes).transform("mean"),
         "vector_length": [lengths[rows].mean(dtype=float) for rows in spoken],
         "sentence_length": sizes,
     }
     owners = np.repeat(np.arange(len(speakers)), [len(speech.sentences) for speech in speakers])
     table = pd.DataFrame(sentences).groupby(owners).mean()
-    table.insert(4, "idea_density", [speech.content_words / speech.words for speech in speakers])
+    table.insert(5, "idea_density", [speech.content_words / speech.words for speech in speakers])
     return table, float(np.median(unpacked.survivors[: len(spoken)]))
 
 
@@ -52,12 +53,18 @@ def between_groups(measures: pd.DataFrame, labels: np.ndarray) -> pd.DataFrame:
 
 
 def against_ratings(measures: pd.DataFrame, ratings: np.ndarray) -> pd.DataFrame:
-    """Give each measure's Spearman correlation with the ratings, with Bonett and Wright's (2000) interval."""
-    rows = []
+    """Give each measure's Spearman correlation with the ratings, with Bonett and Wright's (2000) interval.
+
+    Density net of length is density's partial correlation: ranking its residuals would put the ties in order of length.
+    """
+    ranks, rows = measures.round(12).rank(), []
     for name, values in measures.items():
-        row = {"measure": name, "mean": values.mean()}
-        if values.std() > _rounding(values) and np.ptp(ratings):
-            rho, p = stats.spearmanr(values.round(12), ratings)
+        row, pair = {"measure": name, "mean": values.mean()}, np.column_stack([ranks[name], stats.rankdata(ratings)])
+        if name == "density_net_of_length":
+            pair[:, 0], design = ranks["density"], np.column_stack([np.ones(len(pair)), ranks["sentence_length"]])
+            pair -= design @ np.linalg.lstsq(design, pair)[0]
+        if values.std() > _rounding(values) and (pair.std(axis=0) > 1e-6).all():
+            rho, p = stats.pearsonr(*pair.T)
             centre, margin = np.arctanh(rho * (1 - 1e-12)), Z95 * np.sqrt((1 + rho**2 / 2) / (len(values) - 3))
             row |= {"rho": rho, "low": np.tanh(centre - margin), "high": np.tanh(centre + margin), "p": p}
         rows.append(row)

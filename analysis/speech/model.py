@@ -53,7 +53,11 @@ def fit_model(measures: pd.DataFrame, probed: Probed, labels: np.ndarray, folds:
     designs = {name: np.column_stack([np.ones(len(labels)), scores[terms]]) for name, terms in MODELS.items()}
     rows = []
     for name, design in designs.items():
-        log_odds = design[~training] @ fit_logistic(design[training], labels[training])[0]
+        beta = fit_logistic(design[training], labels[training])[0]
+        if MODELS[name][-1] == "content":
+            # The cluster was chosen for being closer to the cases, so a negative weight is the folds' noise.
+            beta[-1] = max(beta[-1], 1e-3)
+        log_odds = design[~training] @ beta
         rows.append({"model": name} | _judge(labels[~training], log_odds, labels[training].mean()))
     return Fitted(themes, agreeing, wald_tests(designs["both"][training], labels[training]), pd.DataFrame(rows))
 

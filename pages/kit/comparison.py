@@ -19,7 +19,7 @@ _TESTS = {
     "test": "Test",
     "metric": _Text("Compares", help="Not every test can compare the metric that was chosen."),
     "difference": _Number("Difference", format="%+.3f", help="The first system's less the second's."),
-    "statistic": _Number("Statistic", format="%.5g"),
+    "statistic": _Number("Statistic", format="%.3f"),
     "p": _Text("p", alignment="right"),
 }
 _ADJUSTED = {"p_holm": _Text("Holm p", alignment="right", help="Adjusted for the number of pairs.")}
@@ -68,11 +68,11 @@ def stored_runs() -> Entries:
         raise NoAnswerError(
             "No two stored runs share their items. Validate two models on one data set, then come back."
         )
-    digest = choose.one_of(
-        "Scored on", {digest: group[0].data for digest, group in groups.items()}, key="on", width=380
-    )
+    digest = st.selectbox("Scored on", groups, format_func=lambda digest: groups[digest][0].data, width=420)
     titles = views.run_titles(groups[digest])
-    keys = st.multiselect("Systems", titles, list(titles)[:3], format_func=titles.__getitem__, key=f"_runs_{digest}")
+    keys = st.multiselect(
+        "Systems", titles, list(titles)[:3], format_func=titles.__getitem__, key=f"_runs_{digest}", width=720
+    )
     if len(keys) < 2:
         raise NoAnswerError("Choose two or more systems.")
     return session.ask(views.from_runs, keys=tuple(keys))
@@ -115,7 +115,7 @@ def _columns(tables: Tables, about_items: Tables, *, labelled: bool) -> Columns:
     own = f"_{hash((*names, *facts))}"
 
     def optional(label: str, options: list[str], help: str) -> str | None:
-        return st.selectbox(label, options, index=None, placeholder="None", key=f"{own} {label}", help=help)
+        return st.selectbox(label, ["", *options], 0, lambda name: name or "None", f"{own} {label}", help) or None
 
     with st.container(horizontal=True):
         scores = st.multiselect("Systems' columns", names, key=f"{own} scores")

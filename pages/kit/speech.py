@@ -14,21 +14,24 @@ from analysis.views.speech import results, runs
 
 from . import choose, progress, session, show, uploads, words
 
-_JOB, _EXAMPLE, _RUN = "speech", "example", "run"
+_JOB, _EXAMPLE, _RUN = "speech", "example", "_speech_run"
 
 
 def running() -> None:
     """Show an analysis that is under way, and turn to it when it is done."""
     status = progress.watch(session.folder(), _JOB)
-    if status and status.state == "done":
+    if status and status.state != "running":
         progress.forget(session.folder(), _JOB)
+    if status and status.state == "done":
         st.session_state[_RUN], st.session_state["show"] = run_ids(session.study())[0], "markers"
 
 
 def chosen() -> results.SpeechResults:
     """Offer the study's analyses, newest first, and the synthetic example."""
     titles = results.run_titles(session.study()) | {_EXAMPLE: "Synthetic example"}
-    run_id = choose.one_of("Analysis", titles, key=_RUN, width=300)
+    run_id = st.selectbox(
+        "Analysis", titles, format_func=titles.__getitem__, key=_RUN, width=420, persist_state="session"
+    )
     if run_id != _EXAMPLE:
         return session.ask(results.stored, run_id=run_id)
     with st.spinner("Unpacking the example's sentences"):
@@ -45,9 +48,10 @@ def new_analysis() -> None:
     sources = {"file": "A file"} | ({"study": "This study's narratives"} if has_narratives(session.study()) else {})
     in_study = choose.buttons("Speech from", sources, key="from") == "study"
     source, options = _in_study() if in_study else _in_file()
-    st.caption("Word vectors")
-    if not words.vectors("Word vectors", key="vectors", general=not in_study):
-        return
+    with st.container(gap="xxsmall"):
+        st.caption("Word vectors")
+        if not words.vectors("Word vectors", key="vectors", general=not in_study):
+            return
     with st.expander("Sample, holdout and reference corpus"):
         with st.container(horizontal=True):
             options["speakers"] = st.number_input("Most speakers", 20, value=runs.SPEAKERS, step=100)
@@ -80,7 +84,7 @@ def _in_file() -> tuple[Path, dict[str, object]]:
     names = uploads.remembered("speech columns", file, lambda: column_names(file))
 
     def column(label: str, placeholder: str = "Choose a column") -> str | None:
-        return st.selectbox(label, names, index=None, placeholder=placeholder, key=f"_speech {label}")
+        return st.selectbox(label, ["", *names], 0, lambda name: name or placeholder, f"_speech {label}") or None
 
     with st.container(horizontal=True):
         options: dict[str, object] = {"text": column("Text"), "speaker": column("Speaker", "None: a row each")}

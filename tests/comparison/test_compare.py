@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import undertold
 from analysis.demo import systems
@@ -73,7 +74,8 @@ def test_a_system_that_only_calls_is_not_judged_on_auc(table):
 
 
 def test_blank_outputs_are_left_out_and_counted(table):
-    holed = table.astype(str).assign(Encoder=lambda rows: rows["Encoder"].mask(rows.index < 7, "NA"))
+    holed = table.astype(str).assign(Encoder=lambda rows: rows["Encoder"].mask(rows.index < 5, "NA"))
+    holed.loc[5:6, "label"] = "Unknown"
     result = undertold.compare(holed, **BOTH)
     assert "Left out 7 of 200 items" in result.notes[0]
     pd.testing.assert_frame_equal(result.table, undertold.compare(table[7:], **BOTH).table)
@@ -83,6 +85,15 @@ def test_clusters_rule_out_the_tests_of_independent_items(table):
     result = undertold.compare(table.assign(person=table.index // 4), cluster="person", **BOTH)
     assert "mcnemar" not in set(result.table["test"])
     assert "200 items from 50 clusters" in result.finding
+
+
+def test_stored_runs_are_named_by_their_keys(cli, demo_study):
+    first, second, *_ = entries.comparable_runs(demo_study)[0]
+    assert first.key in cli("compare", demo_study.folder).stderr
+    rows = json.loads(cli("compare", demo_study.folder, f"--runs={first.key},{second.key}", "--format=json").stdout)
+    gap = roc_auc_score(first.labels, first.scores) - roc_auc_score(second.labels, second.scores)
+    assert [row["difference"] for row in rows if row["recommended"]] == pytest.approx([gap])
+    assert rows[0]["synthetic"]
 
 
 def test_the_finding_owns_up_when_signs_and_means_disagree():

@@ -145,7 +145,7 @@ def test_the_decision_tree():
         "wilcoxon": [(results(random.uniform(size=25_000), zeros), "mean")],
         "sign": [(results(random.exponential(size=25_000), zeros), "mean")],
         "mcnemar": [(classifiers(25_000), "accuracy")],
-        "delong": [(classifiers(60), "auc")],
+        "delong": [(classifiers(60), "auc"), (classifiers(25_000, size=5), "auc")],
         "bootstrap": [(classifiers(200), "f1"), (classifiers(400, size=2), "auc")],
         "permutation": [
             (results(random.exponential(size=200), zeros[:200]), "mean"),

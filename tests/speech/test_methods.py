@@ -136,3 +136,13 @@ def test_a_measure_that_does_not_vary_is_not_tested():
     assert grouped["p"][0] == pytest.approx(stats.ttest_ind(values[:12], values[12:], equal_var=False).pvalue)
     assert rated["rho"][0] == pytest.approx(table["varied"].rank().corr(pd.Series(range(30))))
     assert np.isnan([grouped["p"][1], rated["p"][1]]).all()
+
+
+def test_ratings_that_only_follow_length_have_nothing_to_do_with_density_net_of_it():
+    random = np.random.default_rng(0)
+    length = random.integers(2, 15, 2_000)
+    density = np.where(random.random(2_000) < length / 40, 0.8, 1.0)
+    net = density - pd.Series(density).groupby(length).transform("mean")
+    table = pd.DataFrame({"density": density, "density_net_of_length": net, "sentence_length": length})
+    rho = measures.against_ratings(table, length + random.normal(size=2_000))["rho"]
+    assert rho[0] < -0.15 < -0.05 < rho[1] < 0.05

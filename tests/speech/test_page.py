@@ -17,13 +17,14 @@ def test_the_example_then_a_file_in_the_background(own_study, small, visit):
 
         tab.click("New analysis").page.locator("input[type=file]").first.set_input_files(small.file)
         tab.choose("Text", "text").choose("Speaker", "speaker").choose("Column of groups or ratings", "group")
-        tab.choose("Word vectors", "A file or folder")
+        tab.page.get_by_role("combobox", name="Word vectors").click()
+        tab.page.get_by_role("option", name="A file or folder").click()
         for label, value in {"Where it is on this computer": str(small.vectors), "The cases are": "case"}.items():
             tab.page.get_by_label(label).fill(value)
             tab.page.get_by_label(label).press("Enter")
             tab.settle()
         tab.page.get_by_role("button", name="Analyse").click()
-        expect(tab.finding).to_contain_text("in 24 speakers with group = case")
+        expect(tab.finding).to_contain_text("in 24 speakers with group “case”")
         expect(tab.page.locator(".ut-chart")).to_contain_text("talk.csv")
         tab.assert_clean()
         expect(visit(server, "speech").finding).to_contain_text("in 24 speakers")

@@ -90,8 +90,8 @@ def test_a_run_is_stored_without_speakers_or_rare_words_and_read_back(cli, small
 
 
 def test_a_studys_column(own_study):
-    found = undertold.speech(own_study, label="manner", positive="homicide", speakers=100, sentences=200)
-    assert re.search(r"in (4[5-9]|50) speakers with Manner of death = Homicide", found.markers.finding)
+    found = undertold.speech(own_study, label="manner", positive="homicide", speakers=300, sentences=300)
+    assert re.search(r"in 1[2-5]\d speakers with manner of death “Homicide”", found.markers.finding)
     assert found.markers.source.synthetic
     assert found.holdout.table.set_index("model")["auc"]["content"] > 0.6
     assert undertold.speech(own_study, run=found.run).content.table.equals(found.content.table)

@@ -21,6 +21,7 @@ MEASURES = {
     "density": "Semantic density",
     "shuffled_density": "Density, words shuffled",
     "density_less_shuffled": "Density less shuffled",
+    "density_net_of_length": "Density net of sentence length",
     "vector_length": "Mean vector length",
     "idea_density": "Idea density",
     "sentence_length": "Content words a sentence",
@@ -42,8 +43,10 @@ _DENSITY = (
     f"({PRUNING} × {STEPS}). A median of {{survivors:.0f}} weights survived. The {RANKED} heaviest are cut where the F "
     "ratio is greatest. Density is the size of the high group over the number of content words, so it can pass 1, and "
     "a speaker's is the mean.\n\nThe control deals each speaker's words out again between their sentences. A "
-    "difference that outlasts it comes from vocabulary or sentence length, not from how words are put together. Idea "
-    "density is the share of words that are content words. No p here is adjusted for the number of measures."
+    "difference that outlasts it comes from vocabulary or sentence length, not from how words are put together; for a "
+    "speaker with one sentence it changes nothing. Density net of length is a sentence's less the mean of all with "
+    "as many content words; against ratings, it is the partial correlation. Idea density is "
+    "the share of words that are content words. No p here is adjusted for the number of measures."
 )
 _CONTENT = (
     "The probes are the {probes:,} common words that enough speakers use for them to be shown. A speaker's closeness "
@@ -57,7 +60,8 @@ _MODEL = (
     "A logistic regression on density and latent content, each in standard deviations, is fitted on the training "
     "speakers. Each one's content marker comes from a cluster chosen without their fold. The folds still share "
     "labels, so that term's variance is doubled for its Wald test and interval.\n\nThe holdout, {holdout:.0%} of each "
-    "group, plays no part in choosing the cluster or the weights. Its AUC has DeLong's interval. Sensitivity and "
+    "group, plays no part in choosing the cluster or the weights. Content's weight is kept positive there, since its "
+    "cluster was chosen for being closer to the cases. The AUC has DeLong's interval. Sensitivity and "
     "specificity are at a probability equal to the share of cases."
 )
 
@@ -146,7 +150,7 @@ def _coverage(facts: Mapping[str, Any], policy: Policy) -> list[str]:
     left_out = [f"{policy.count_in_words(facts[name])} {reason}" for name, reason in reasons.items() if facts[name]]
     drawn = f", drawn from {facts['all_sentences']:,}" * (facts["sentences"] < facts["all_sentences"])
     known = f"The vectors know {percent(facts['known_share'])} of the content words."
-    notes = [f"{facts['sentences']:,} sentences{drawn}. {known}"]
+    notes = [f"{facts['sentences']:,} sentences were unpacked{drawn}. {known}"]
     if (rho := facts["density_with_length"]) is not None:
         notes[0] += f" Density's rank correlation with sentence length is {rho:.2f}."
     return notes + [f"Left out: {'; '.join(left_out)}."] * bool(left_out)
@@ -218,9 +222,7 @@ def _model(released: Released, holdout: Released, facts: Mapping[str, Any]) -> R
     missing = "A marker that doesn't vary, or that separates the groups completely, has no odds ratio or Wald test."
     return released.described(
         title="Wald tests of the two markers",
-        finding=f"In training, the odds ratio of {facts['outcome']} per standard deviation was {listed(terms)}."
-        if terms
-        else missing,
+        finding=f"In training, the odds ratio per standard deviation was {listed(terms)}." if terms else missing,
         notes=(missing,) * (len(terms) == 1),
         method=holdout.method,
         figure="speech.odds",

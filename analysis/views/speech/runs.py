@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...bias.space import Space
-from ...comparison.columns import as_classes, as_numbers, not_binary, positive_class
+from ...comparison.columns import as_classes, as_labels, as_numbers, not_binary, positive_class
 from ...demo.speech import generate_speech
 from ...disclosure.policy import Policy
 from ...errors import InputError
@@ -39,6 +39,11 @@ class Question:
     sentences: int = SENTENCES
     holdout: float = HOLDOUT
     seed: int = 0
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that is named."""
+        return [name for name in (self.text, self.speaker, self.label, self.rating, *dict(self.where)) if name]
 
     def __post_init__(self) -> None:
         if (self.label is None) == (self.rating is None):
@@ -74,12 +79,11 @@ def said_in_table(table: pd.DataFrame, question: Question, source: Source) -> Sa
         if table.empty:
             raise InputError(f"No row has {name} = {' or '.join(levels)}. Check the filter.")
     if question.label:
-        classes = as_classes(column(question.label))
-        classes = classes.mask(classes == UNKNOWN.lower())
+        classes = as_labels(column(question.label))
         if (positive := positive_class(classes, question.positive)) is None:
             raise not_binary(classes)
         outcomes = (classes == positive).astype(float).where(classes.notna())
-        outcome = f"{classes.name} = {column(question.label)[classes == positive].iloc[0]}"
+        outcome = f"{classes.name} “{column(question.label)[classes == positive].iloc[0]}”"
     else:
         outcomes = as_numbers(column(str(question.rating)))
         outcome = str(outcomes.name)
@@ -115,7 +119,7 @@ def said_in_study(study: Study, question: Question) -> Said:
     texts = stored.table("narratives", names).take(records).to_pandas().set_axis(records)
     outcomes = (factor.codes[records] == code).astype(float)
     rows = pd.concat([pd.DataFrame({"speaker": records, "text": texts[name], "outcome": outcomes}) for name in names])
-    return Said(rows.dropna(), selection.source, f"{factor.title} = {factor.levels[code]}")
+    return Said(rows.dropna(), selection.source, f"{factor.title.lower()} “{factor.levels[code]}”")
 
 
 def run(
