@@ -1,6 +1,7 @@
 """Ratings as one long table, from a file laid out in any of the usual ways."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -179,10 +180,15 @@ def _coder_columns(frame: pd.DataFrame, names: list[str]) -> list[str]:
     names = [name for name in names if not re.fullmatch(_NOT_A_CODER, _spaced(name))]
     values = {name: set(_comparable(frame[name].drop_duplicates()).dropna()) for name in names}
     names = [name for name in names if values[name]]
-    sizes = sorted(len(values[name]) for name in names)
-    names = [name for name in names if len(values[name]) <= max(8, 3 * sizes[(len(sizes) - 1) // 2])]
-    alike = [name for name in names if any(values[name] & values[other] for other in names if other != name)]
-    return alike or names
+    users = Counter(value for name in names for value in values[name])
+    alike = [name for name in names if 2 * sum(users[value] > 1 for value in values[name]) >= len(values[name])]
+    # A coder who uses values that nobody else does still repeats them, which an id never does.
+    alike += [
+        name
+        for name in names
+        if 2 * len(values[name]) <= frame[name].count() and any(users[value] > 1 for value in values[name])
+    ]
+    return [name for name in names if name in alike or not alike]
 
 
 def _same_spelling(cells: pd.Series) -> pd.Series:

@@ -7,7 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, WITHHELD, Released
-from .style import GRID, MUTED, ORANGE, TEAL, framed, plain
+from .shares import intervals
+from .style import GRID, MUTED, ORANGE, framed, plain, rows_layout
 
 _ROW = 25
 
@@ -31,7 +32,7 @@ def agreement_dots(released: Released) -> go.Figure:
     raw = table["measure"] == "percent"
     return _rows(
         released,
-        [_dots(table[raw], "value", "As observed", MUTED), _dots(table[~raw], "value", "Beyond chance", TEAL)],
+        [_dots(table[raw], "value", "As observed", leading=False), _dots(table[~raw], "value", "Beyond chance")],
         left={y: f"<b>{name}</b>" for y, name in headings.items()}
         | dict(zip(table["y"], table["measure"].map(titles), strict=True)),
         right=dict(zip(table["y"], beside, strict=True)),
@@ -43,7 +44,7 @@ def agreement_dots(released: Released) -> go.Figure:
 def group_shares(released: Released) -> go.Figure:
     """Draw the share of each group's reviewed narratives that have the code."""
     table = released.table.assign(y=np.arange(len(released.table)))
-    return _shares(released, table, [_dots(table, "share", "Confirmed", TEAL)], "Share of the narratives read")
+    return _shares(released, table, [_dots(table, "share", "Confirmed")], "Share of the narratives read")
 
 
 def corrected_shares(released: Released) -> go.Figure:
@@ -58,7 +59,7 @@ def corrected_shares(released: Released) -> go.Figure:
         "marker": {"color": ORANGE, "symbol": "diamond-open", "size": 8, "line": {"width": 1.6}},
         "hovertemplate": "Keyword search: %{x:.1%}<extra></extra>",
     }
-    traces = [_dots(table, "share", "Corrected by review", TEAL), keywords]
+    traces = [_dots(table, "share", "Corrected by review"), keywords]
     figure = _shares(released, table, traces, f"Share of {released.details['noun']} with a narrative")
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": -0.5, "y1": 0.55, "layer": "below"}
     if len(table) > 1:
@@ -87,19 +88,9 @@ def _share_in_words(row: dict[str, Any]) -> str:
     return f"{words}  about {row['count']:,}" if "count" in row else words
 
 
-def _dots(table: pd.DataFrame, column: str, name: str, colour: str) -> dict[str, Any]:
+def _dots(table: pd.DataFrame, column: str, name: str, *, leading: bool = True) -> dict[str, Any]:
     table = table.dropna(subset=column)
-    reach = {"array": (table["high"] - table[column]).tolist(), "arrayminus": (table[column] - table["low"]).tolist()}
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": name,
-        "x": table[column].tolist(),
-        "y": table["y"].tolist(),
-        "error_x": reach | {"type": "data", "width": 0, "color": colour, "thickness": 2.2},
-        "marker": {"color": colour, "size": 10},
-        "hoverinfo": "skip",
-    }
+    return intervals(table[column], table["low"], table["high"], y=table["y"], name=name, hovers=[], leading=leading)
 
 
 def _rows(
@@ -112,23 +103,9 @@ def _rows(
     title: str,
     row: int = _ROW,
 ) -> go.Figure:
-    """Lay traces out in rows, with names on the left and numbers on the right."""
-
-    def side(labels: dict[int, str]) -> dict[str, Any]:
-        ticks = {"tickvals": list(map(int, labels)), "ticktext": [f" {label} " for label in labels.values()]}
-        return ticks | {"range": [len(left) - 0.4, -0.6], "showgrid": False, "fixedrange": True}
-
-    return framed(
-        released,
-        [*traces, {"type": "scatter", "x": [], "y": [], "yaxis": "y2", "showlegend": False}],
-        height=max(len(left), 2) * row + 90,
-        margin={"t": 34, "b": 56},
-        meta={"minWidth": 620},
-        xaxis=axis
-        | {"fixedrange": True, "automargin": False, "title": {"text": title, "font": {"size": 13, "color": MUTED}}},
-        yaxis=side(left),
-        yaxis2=side(right) | {"overlaying": "y", "side": "right", "tickfont": {"size": 13}},
-    )
+    layout = rows_layout(left, right, row=row) | {"meta": {"minWidth": 620}}
+    layout["xaxis"] |= axis | {"title": {"text": title, "font": {"size": 13, "color": MUTED}}}
+    return framed(released, [*traces, layout.pop("trace")], **layout)
 
 
 def _muted(text: str) -> str:

@@ -66,6 +66,8 @@ def add_scores(log: Log, file: Path, *, column: str, author: str) -> int:
         parts = pc.split_pattern(log.ids, ":", max_splits=len(keys) - 1)
         ours = pa.table({key: pc.list_element(parts, place) for place, key in enumerate(keys)})
         rows = match_rows(ours, theirs, {key: key for key in keys}, files=("the study", file.name))
+        if rows.null_count == len(rows):
+            raise InputError(f"No id in {file.name} is one of this study's. Check that they are from the same export.")
         scores = np.append(scores, np.nan)[rows.fill_null(-1).to_numpy()]
     elif len(scores) != len(log.ids):
         raise InputError(

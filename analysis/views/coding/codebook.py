@@ -75,7 +75,7 @@ def progress(study: Study) -> Released:
                 "narratives": len(batch.records),
                 "done": sum(min(len(item.standing), readers) for item in items) / max(readers * len(items), 1),
                 "to_settle": sum(item.verdict in (DISPUTED, UNCLEAR) and not item.decision for item in items),
-                "chosen": batch.chosen,
+                "chosen": batch.chosen + "; simulated coders" * batch.simulated,
             }
         )
     return release_public(pd.DataFrame(rows), log.source(log.batches.values())).described(title="Batches")

@@ -1,0 +1,113 @@
+"""Choices and displays that every step of coding uses."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from analysis.assets import ASSETS
+from analysis.errors import NoAnswerError, UndertoldError
+from analysis.study.coding.entries import Batch, Sheet
+from analysis.study.coding.log import Log, open_log
+from analysis.study.coding.sheets import LONGEST_NAME, add_coder
+from analysis.study.study import Study
+from analysis.text.spelling import find_spans
+from analysis.views.coding.codebook import rules_html
+from analysis.views.coding.records import Card
+from analysis.views.coding.search import words_to_mark
+
+from .. import choose, session, show
+
+T = TypeVar("T")
+STYLE = f"<style>{(ASSETS / 'components' / 'coding.css').read_text(encoding='utf-8')}</style>"
+_PROBLEM = "_coding_problem"
+
+
+def log() -> Log:
+    """Give the coding of this browser's study, as it stands now."""
+    return open_log(session.study())
+
+
+def ask(view: Callable[..., T], **question: Hashable) -> T:
+    """Ask a view as `session.ask` does, but afresh whenever anyone has coded."""
+    return session.ask(_answer, asked=view, coded=log().revision, **question)
+
+
+def _answer(study: Study, *, asked: Callable[..., T], coded: int, **question: Hashable) -> T:
+    return asked(study, **question)
+
+
+@contextmanager
+def saving() -> Iterator[None]:
+    """Keep a callback's failure for `show_problem`, since a callback has no place on the page."""
+    with show.faults():
+        try:
+            yield
+        except UndertoldError as error:
+            st.session_state[_PROBLEM] = str(error)
+
+
+def show_problem() -> None:
+    """Say why the last thing that was tried could not be saved."""
+    if problem := st.session_state.pop(_PROBLEM, None):
+        st.warning(show.inert(problem))
+
+
+def who() -> str | None:
+    """Ask who is coding. The choice is in the address, so it outlives a reload and a restart."""
+
+    def join() -> None:
+        with saving():
+            st.session_state["coder"] = add_coder(log(), st.session_state["_new_coder"])
+
+    coder = st.selectbox(
+        "You are",
+        log().coders,
+        index=None,
+        placeholder="Choose your name",
+        key="coder",
+        bind="query-params",
+        width=190,
+        label_visibility="collapsed",
+    )
+    with st.popover("Add a coder"), st.form("new_coder", clear_on_submit=True, border=False):
+        st.text_input("Name or initials", key="_new_coder", max_chars=LONGEST_NAME)
+        st.form_submit_button("Add", on_click=join)
+    return coder
+
+
+def sheet(**widget: Any) -> Sheet:
+    """Offer the codes in use."""
+    if not (sheets := log().sheets):
+        raise NoAnswerError("This study has no code yet. Write its sheet on the Coding page, under Code sheets.")
+    return sheets[choose.one_of("Code", {key: one.name for key, one in sheets.items()}, key="code", **widget)]
+
+
+def batch(*, first: Callable[[Batch], object], **widget: Any) -> Batch:
+    """Offer the batches, opening on the newest for which `first` holds."""
+    coding = log()
+    titles = {
+        key: f"{one.title}: {', '.join(coding.versions[code][-1].name for code in one.codes)}"
+        for key, one in reversed(coding.batches.items())
+    }
+    if not titles:
+        raise NoAnswerError("There is nothing to read yet. Make a batch first, under Batches.")
+    index = next((place for place, key in enumerate(titles) if first(coding.all_batches[key])), 0)
+    return coding.all_batches[choose.one_of("Batch", titles, key="batch", index=index, **widget)]
+
+
+def narratives(card: Card, code: Sheet) -> None:
+    """Show a record's text, with the words of the code's search marked."""
+    words = session.ask(words_to_mark, code=code.key, version=code.version)
+    with st.container(key="narratives", gap="xsmall"):
+        for column, text in card.narratives.items():
+            st.html(f'<p class="ut-column">{show.escape(column)}</p>')
+            show.marked(text, find_spans(text, words))
+
+
+def rules(code: Sheet) -> None:
+    """Show a code sheet."""
+    st.html(
+        f'<aside class="ut-rules"><b>{show.escape(code.name)}</b>, version {code.version}{rules_html(code)}</aside>'
+    )
