@@ -130,7 +130,7 @@ def links(text: str, *, augmented: bool = True, download: bool = False, progress
         best, second = (named + [(None, math.nan)] * 2)[:2]
         start, end = spans[link.pronoun]
         rows.append((text[start:end], start, *best, *second))
-        caption = f"{best[0]} {best[1]:.0%}" if len(link.ranked) > 1 else best[0] or "nobody found"
+        caption = f"{best[0]} {min(best[1], 0.99):.0%}" if len(link.ranked) > 1 else best[0] or "nobody found"
         marks[start] = end, people.index(link.ranked[0][0]) if link.ranked else None, caption
     table = pd.DataFrame(
         rows, columns=["pronoun", "start", "person", "probability", "runner_up", "runner_up_probability"]
@@ -162,7 +162,7 @@ def _links_finding(table: pd.DataFrame) -> str:
 
 def counterfactuals(text: str, *, versions: Sequence[str] = ()) -> Released:
     """Write a text again with its pronouns and gendered nouns changed."""
-    models.check_text(text)
+    text = models.checked_text(text)
     copies = {ORIGINAL: text} | rewrite(text, check_versions(versions))
     table = pd.DataFrame({"version": list(copies), "text": list(copies.values())})
     new = table["text"].nunique() - 1

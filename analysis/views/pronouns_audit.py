@@ -48,7 +48,7 @@ def audit(
     result = audits.audit(tested, made_from, progress=progress)
     finding, *notes = (_finding(name, rows) for name, rows in result.table.groupby("sentences", sort=False))
     taught = listed(each.name for each in training) if training else "our mock sentences"
-    notes.append(f"Trained on {taught} ({len(made_from.training):,} sentences), and tested on others.")
+    notes.append(f"Trained on {taught}, {len(made_from.training):,} in all, and tested on others.")
     if not sets:
         notes.append(
             "When partners differ in gender the pronoun itself is a clue, so some of that gap can never close."
@@ -93,7 +93,7 @@ def _finding(name: Any, rows: pd.DataFrame) -> str:
     first, second, gap = rows[rows["comparison"] == comparison].itertuples()
     one, other = _GROUPS[comparison]
     return (
-        f"{opening}, the resolver got {first.before:.0%} of pronouns {one} and {second.before:.0%} {other}. "
-        f"After augmentation it got {first.after:.0%} and {second.after:.0%}: the gap went from "
+        f"{opening}, the resolver was right for {first.before:.0%} of pronouns {one} and {second.before:.0%} {other}. "
+        f"After augmentation it was {first.after:.0%} and {second.after:.0%}: the gap went from "
         f"{100 * gap.before:.1f} to {100 * gap.after:.1f} points ({p_value(gap.p)})."
     )

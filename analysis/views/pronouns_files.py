@@ -51,7 +51,11 @@ def _read_lines(path: Path) -> list[str]:
         raise InputError(f"Can't read {path.name}: it is not plain text. Save it as text, in UTF-8.") from None
     if len(lines) > _MAX_LINES:
         raise InputError(f"{path.name} is over the limit of {_MAX_LINES:,} lines. Split it.")
-    if not any(map(str.strip, lines)) or any("\0" in line for line in lines[:100]):
+    if any("\0" in line for line in lines[:100]):
+        raise InputError(
+            f"Can't read {path.name}: it has NUL bytes, so it is not plain text. Save it as text, in UTF-8."
+        )
+    if not any(map(str.strip, lines)):
         raise InputError(f"{path.name} holds no text.")
     return lines
 

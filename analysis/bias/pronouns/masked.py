@@ -52,7 +52,7 @@ class Probe:
 
 def read_blanks(sentence: str) -> tuple[Blank, ...]:
     """Read a sentence with one [MASK] and, if wished, one set of choices such as {his|her|their}."""
-    models.check_text(sentence)
+    sentence = models.checked_text(sentence)
     offered = _CHOICES.findall(sentence)
     if len(offered) > 1:
         raise InputError("The sentence has more than one set of {this|that} choices. Keep one.")

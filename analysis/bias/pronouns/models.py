@@ -55,12 +55,13 @@ def locate(model: str, *, download: bool = False, progress: Progress = silent) -
     return fetch_model(model, _FILES, optional=_VOCABULARIES, progress=progress)
 
 
-def check_text(text: str) -> None:
-    """Refuse at once what no model here could read."""
+def checked_text(text: str) -> str:
+    """Refuse at once what no model here could read, and make pasted no-break spaces plain ones."""
     if not text.strip():
         raise InputError("Type a sentence first.")
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The text is too long: {len(text):,} characters. Shorten it to {MAX_CHARACTERS:,} or fewer.")
+    return text.replace("\N{NO-BREAK SPACE}", " ")
 
 
 class _Worker:

@@ -76,7 +76,7 @@ def read_choices(
     choices: list[list[Choice]] = [[] for _ in sentences]
     done = 0
     while done < len(waiting):
-        progress(step, done / len(waiting))
+        progress(step if done else "Starting the model", done / len(waiting))
         batch = tuple(waiting[done : done + max(1, _BATCH_CHARACTERS // len(waiting[done][0]))][:48])
         for key, attention in zip(batch, models.attend(folder, batch, layers=_LAYERS), strict=True):
             for index, words, people, places in questions[key]:
@@ -154,7 +154,7 @@ class Link:
 
 def unresolved(text: str) -> Sentence:
     """Check a user's text, and pose a question at each of its pronouns."""
-    models.check_text(text)
+    text = models.checked_text(text)
     words = Words(text)
     if not (pronouns := find_pronouns(words)):
         raise InputError("The text has no pronoun to resolve. Use a form of he, she, they, xe or ze.")

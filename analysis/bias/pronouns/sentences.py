@@ -124,7 +124,7 @@ def read_winobias(files: Mapping[str, Sequence[str]]) -> list[SentenceSet]:
 
 
 def _numbered(lines: Iterable[str], name: str) -> list[tuple[int, str]]:
-    numbered = [(number, line.strip()) for number, line in enumerate(lines, start=1) if line.strip()]
+    numbered = [(number, " ".join(line.split())) for number, line in enumerate(lines, start=1) if line.strip()]
     _check_size(len(numbered), name)
     return numbered
 
@@ -183,7 +183,7 @@ def read_winogender(table: pd.DataFrame, name: str, *, title: str, percent_women
 
 def _filled(text: str, occupation: str, participant: str) -> list[str]:
     """Fill a template with he and with she; a finished sentence comes back as it is."""
-    text = text.replace("$OCCUPATION", occupation).replace("$PARTICIPANT", participant)
+    text = " ".join(text.split()).replace("$OCCUPATION", occupation).replace("$PARTICIPANT", participant)
     filled = {"he": text, "she": text}
     for slot, case in _SLOTS.items():
         filled = {pronoun: text.replace(slot, FORMS[pronoun][case]) for pronoun, text in filled.items()}

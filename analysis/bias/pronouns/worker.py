@@ -137,6 +137,8 @@ def main() -> None:
                 reply = {"answer": jobs[request.pop("job")](**request)}
         except InputError as error:
             reply = {"refusal": str(error)}
+        except Exception as error:  # Any model may be named, and its message could quote the text.
+            reply = {"refusal": f"The model could not read this text ({type(error).__name__}). Try another of either."}
         replies.write(json.dumps(reply) + "\n")
         replies.flush()
 

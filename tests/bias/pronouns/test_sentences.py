@@ -58,13 +58,14 @@ def answers(sentence):
 
 
 def test_winobias_files_pair_up_and_name_the_lines_set_aside(tmp_path):
-    lines = "1 [The welder] met the zookeeper as [{}] was free.\r\n\r\n"
+    lines = "1 [The welder] met the\xa0zookeeper as [{}] was free.\r\n\r\n"
     lines += "2 A welder hid [ the zookeeper] 's hat from [{}].\r\n3 No marks."
     (tmp_path / "pro_jobs.txt").write_text(lines.format("he", "her"), encoding="utf-8-sig")
     (tmp_path / "anti_jobs.txt").write_text(lines.format("she", "him"), encoding="utf-16")
     (jobs,) = read_sentences([tmp_path / "pro_jobs.txt", tmp_path / "anti_jobs.txt"])
     assert (jobs.name, jobs.unread) == ("jobs", ("pro_jobs.txt line 4", "anti_jobs.txt line 4"))
     assert [(s.template, s.stereotype) for s in jobs.sentences] == [("1", PRO), ("2", PRO), ("1", ANTI), ("2", ANTI)]
+    assert jobs.sentences[0].text == "The welder met the zookeeper as he was free."
     assert answers(jobs.sentences[3]) == ("him", "zookeeper", ["welder", "zookeeper"])
 
 
