@@ -85,7 +85,7 @@ def benefit(question: Question) -> Released:
     own, cuts = labels.mean(), np.arange(1, 96) / 100
     prevalence = question.prevalence or own
     cuts = cuts * min(1, prevalence * 10)
-    # A threshold here is a chance in the population. Where cases are rarer, it takes a higher score to mean that chance.
+    # A threshold here is a chance in the population. Where cases are rarer, that chance takes a higher score.
     odds = cuts / (1 - cuts) * own / (1 - own) * (1 - prevalence) / prevalence
     model, mended, everyone = (
         replace(blurred_calls(labels, values, odds / (1 + odds), question.policy), thresholds=cuts).net_benefit(
