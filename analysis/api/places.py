@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from ..build.places import change_places, drop_unused_copies, stored
+from ..build.places import INPUTS, change_places, drop_unused_copies, stored
 from ..errors import InputError
 from ..intake.tables import column_names, read_table
 from ..places import covid_study as published
@@ -119,11 +119,12 @@ def add_places(
 
 
 def covid_study(study: StudyLike | None = None, *, file: File | None = None) -> Study:
-    """Set up the published COVID-19 study. Without its `file`, this downloads it from GitHub (1 MB)."""
+    """Set up the published COVID-19 study. Without its `file`, this downloads it from GitHub (1 MB), once."""
     folder = folder_of(study or studies_folder() / "covid-19-study")
     if file is not None and not published.is_covid_study(column_names(Path(file))):
         raise InputError(f"That is not the study's file. It is called {published.FILE_NAME}.")
-    content = published.fetch() if file is None else Path(file).expanduser().read_bytes()
+    file = file or next(folder.glob(f"{INPUTS}/*/{published.FILE_NAME}"), None)
+    content = Path(file).expanduser().read_bytes() if file else published.fetch()
     with new_build(folder) as draft, stored(folder, Path(file or published.FILE_NAME).name, content) as copy:
         draft.changes["title"] = draft.settings.title or ("" if draft.stages else "Segregation and COVID-19")
         change_places(draft, folder, tables=[CountyFile(file=copy, name=published.TITLE)])

@@ -129,6 +129,21 @@ def test_tables_are_added_replaced_and_removed(rows, small_counts, tmp_path):
     assert [row["table"] for row in rows("add-places", moved, "--remove", "tracts.csv")] == ["2010 Census", "overdose"]
 
 
+def test_a_study_of_places_alone_is_rebuilt_from_its_settings(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("res_co,od_total,adults,clinics\n1001,30,60000,2\n")
+    undertold.add_places(
+        study := tmp_path / "study", counties=tmp_path / "t.csv", county="res_co", counts={"od_total": "adults"}
+    )
+    assert undertold.county_values(study).table.value[0] == 50
+    assert undertold.county_values(study, measure="clinics").table.status[0] == "withheld"
+    settings = study / "study.toml"
+    settings.write_text(
+        settings.read_text().replace('county = "res_co"', 'county = "res_co"\nnot_counts = ["clinics"]')
+    )
+    assert cli("build", study).returncode == 0
+    assert undertold.county_values(study, measure="clinics").table.value[0] == 2
+
+
 def test_a_table_that_cannot_be_read_changes_nothing(cli, table, tmp_path):
     assert cli("add-places", tmp_path / "study", "--counties", table, "--copy").returncode == 2
     assert not (tmp_path / "study").exists()

@@ -20,6 +20,7 @@ def test_the_study_opens_ready_configured(cli, mock, tmp_path, public_data, expe
     file = public_data / "as-saved" / FILE_NAME
     mock.content = file.read_bytes()
     assert cli("covid-study", tmp_path / "study", *["--file", file] * by_hand).returncode == 0
+    assert cli("covid-study", tmp_path / "study").returncode == 0
     assert mock.requests == (not by_hand)
     models = {row["model"]: row for row in json.loads(cli("lasso", tmp_path / "study", "--format", "json").stdout)}
     assert [models["unadjusted"][name] for name in ("estimate", "se")] == pytest.approx([0.3597, 0.0477], abs=5e-5)

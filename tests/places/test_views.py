@@ -80,7 +80,7 @@ def test_the_scatters_line_is_weighted_by_residents(simulated):
 
 
 def test_a_topics_share_by_county_is_its_prevalence(demo_study):
-    subject, where = Subject(concept="sedatives"), (("sex", "Female"),)
+    subject, where = Subject(concept="sedatives"), (("sex", "Female"), ("manner", "Suicide"))
     ours = maps.county_map(demo_study, measure=subject, where=where, shows="measure")
     theirs = (
         prevalence(demo_study, by="county", subject=subject, where=where)

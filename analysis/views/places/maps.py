@@ -194,7 +194,8 @@ def _shares(study: Study, subject: Subject, where: Where) -> tuple[Released, Mea
         shares = shares[["value", "low", "high", "status", "reason"]].reindex(range(size))
         return shares.fillna({"status": NO_DATA, "reason": ""})
 
-    lost = f"Left out: {policy.count_in_words(int(records[0]))} {narratives.noun} with no county on the map."
+    lost = f"Left out: {policy.count_in_words(int(records[0]))} {narratives.noun} with no county on the map. "
+    lost += "A name that several states share needs its state, as in “Cook, IL”, or a FIPS code."
     notes = (outcome.definition, f"Counties are from the column “{factor.column}”.", *[lost] * bool(records[0]))
     return released.derive(spread).described(notes=notes), Measure(
         "share", f"Share that mention {outcome.phrase}", "value"
