@@ -92,7 +92,11 @@ def closeness(speakers: Sequence[np.ndarray], targets: np.ndarray, sentences: in
 def map_of(vectors: np.ndarray, *, seed: int) -> np.ndarray:
     """Place probes on a plane by t-SNE."""
     perplexity = min(10, (len(vectors) - 1) / 3)
-    return TSNE(perplexity=perplexity, method="exact", max_iter=500, random_state=seed).fit_transform(vectors)
+    return (
+        TSNE(perplexity=perplexity, method="exact", max_iter=500, random_state=seed)
+        .fit_transform(vectors)
+        .astype(float)
+    )
 
 
 def _all_among_lowest(count: int, chosen: int) -> np.ndarray:
