@@ -48,7 +48,7 @@ def read_tracts(table: pd.DataFrame, *, groups: Mapping[str, str] | None = None)
         rest = found["total"] - counts[:-1].sum(axis=0)
         if (overlap := np.count_nonzero(rest < -1e-6 * found["total"])) > 0:
             raise InputError(
-                f"The groups add up to more than the total in {plural(overlap, 'tract')}, so they overlap. "
+                f"The groups add up to more than the total in {plural(int(overlap), 'tract')}, so they overlap. "
                 "Use counts in which Hispanic residents are not also counted under a race, as in ACS table B03002."
             )
         counts[-1] = rest.clip(min=0)
