@@ -1,16 +1,9 @@
 """Reading records, against the pandas script that an analyst would write for the same result.
 
-    python benchmarks/intake.py DATA_FOLDER [--gigabytes 2]
-
-With --gigabytes, also writes a 350-column export of that size to a temporary folder and measures its peak memory.
+`python -m benchmarks.intake` measures the peak memory of reading a 2 GB export instead.
 """
 
-import argparse
-import resource
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,11 +13,14 @@ import pandas as pd
 from analysis.intake.choices import RecordChoices
 from analysis.intake.records import read_records
 
+from .timing import Comparison, best, public_data, whole_process
+
 _BLOCK = 10_000
 
 
-def write_export(path: Path, narratives: pd.Series, size: float) -> None:
+def write_export(path: Path, size: float) -> None:
     """Write a CSV in the NVDRS layout and in Windows-1252: two narratives, 50 labelled flags and 290 coded columns."""
+    narratives = pd.read_parquet(public_data() / "narratives" / "ntsb.parquet")["text"].str[:900].str.replace("'", "’")
     rng = np.random.default_rng(0)
     columns = {
         "SiteID": rng.integers(1, 50, _BLOCK),
@@ -65,36 +61,23 @@ def with_pandas(path: Path) -> int:
     return len(factors)
 
 
-def measure(read: Callable[[Path], int], path: Path) -> tuple[int, float, float]:
-    """Give the records read, the seconds taken and this process's peak gigabytes."""
-    start = time.perf_counter()
-    records = read(path)
-    return records, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-
-
-def report(name: str, read: Callable[[Path], int], path: Path) -> float:
-    """Measure a reader in a fresh process, print the result and give its seconds."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        records, seconds, peak = pool.submit(measure, read, path).result()
-    print(f"{name}: {records:,} records from {path.stat().st_size / 1e9:.2f} GB in {seconds:.1f} s, peak {peak:.2f} GB")
-    return seconds
-
-
-def main() -> None:
-    """Run the comparison."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--gigabytes", type=float)
-    options = parser.parse_args()
-    narratives = pd.read_parquet(options.data / "narratives" / "ntsb.parquet")["text"].str.slice(0, 900)
+def cases() -> Iterator[Comparison]:
+    """Time a wide export from file to categories."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "export.csv")
-        write_export(path, narratives.str.replace("'", "’"), 3e8)
-        print(f"Ratio: {report('pandas', with_pandas, path) / report('Undertold', ours, path):.1f}x")
-        if options.gigabytes:
-            write_export(path, narratives.str.replace("'", "’"), options.gigabytes * 1e9)
-            report("Undertold", ours, path)
+        write_export(path, 3e8)
+        times = best(lambda: ours(path), 2), best(lambda: with_pandas(path), 2)
+    yield Comparison("Read a 0.3 GB, 350-column export", "pandas on Arrow, told the layout", *times, target=2)
+
+
+def peak_memory() -> None:
+    """Read a 2 GB export in a process of its own."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "export.csv")
+        write_export(path, 2e9)
+        seconds, peak = whole_process(["-c", f"from benchmarks.intake import Path, ours; ours(Path({str(path)!r}))"])
+    print(f"2 GB, 350 columns: {seconds:.0f} s, peak {peak:.2f} GB")
 
 
 if __name__ == "__main__":
-    main()
+    peak_memory()

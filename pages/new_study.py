@@ -146,6 +146,7 @@ def open_another() -> None:
         go_to(open_study(folder).folder, "overview")
 
 
+shelf.sweep()
 st.title("What would you like to study?")
 task = choose.buttons("Task", TASKS, key="task", label_visibility="collapsed")
 {"build": build, "add": add, "open": open_another}[task]()

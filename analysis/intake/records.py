@@ -144,10 +144,9 @@ def _may_vary(column: str, choices: RecordChoices) -> bool:
 def _factor(cells: pa.ChunkedArray, name: str, column: str, choices: RecordChoices) -> Factor:
     if not pa.types.is_dictionary(cells.type):  # Part of the id as well.
         cells = pc.dictionary_encode(pc.fill_null(as_text(cells), ""))
-    chosen = next(
-        (levels for key, levels in choices.levels.items() if plain_name(key) in (plain_name(name), plain_name(column))),
-        {},
-    )
+    # A column named like a role that it doesn't have must not take that role's regrouping.
+    known_as = {plain_name(name), *({plain_name(column)} - {*ROLES})}
+    chosen = next((levels for key, levels in choices.levels.items() if plain_name(key) in known_as), {})
     role = name if name in ROLES else ""
     return make_factor(
         cells, column=column, role=role, chosen=chosen, preset=choices.preset, age_bands=choices.age_bands

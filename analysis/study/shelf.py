@@ -28,7 +28,7 @@ class Upload:
     def __init__(self, name: str, content: bytes | memoryview) -> None:
         with _writing():
             _uploads().mkdir(mode=0o700, parents=True, exist_ok=True)
-            _sweep()
+            sweep()
             self._folder = TemporaryDirectory(dir=_uploads())
             self.path = Path(self._folder.name) / (re.sub(r"[^\w .()-]", "_", name)[-100:].strip(". ") or "records")
             with replacing(self.path, private=True) as file:
@@ -105,11 +105,12 @@ def _uploads() -> Path:
     return home() / "uploads"
 
 
-def _sweep() -> None:
-    """Delete what a server that was stopped left behind."""
-    for folder in [*_uploads().iterdir(), *unfinished_studies()]:
-        if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
-            shutil.rmtree(folder, ignore_errors=True)
+def sweep() -> None:
+    """Delete the uploads and unfinished studies that a stopped server left behind a day or more ago."""
+    for folder in [*_uploads().glob("*"), *unfinished_studies()]:
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(folder)
 
 
 @contextmanager

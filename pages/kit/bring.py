@@ -66,8 +66,9 @@ def corrected_choices(file: Path, narratives_file: Path | None) -> RecordChoices
     grouped = {name: values for (name, column), values in edits["levels"].items() if roles.get(name, column) == column}
     used = {*text, *ids, *roles.values()}
     grouped = {name: values for name, values in grouped.items() if name in ROLES or name not in used}
+    unwanted = tuple(column for column in edits["leave_out"] if column not in used)
     changes = {"text": tuple(text), "id": tuple(ids), "number_rows": not ids, "roles": roles}
-    choices = first.model_copy(update=edits | changes | {"levels": grouped})
+    choices = first.model_copy(update=edits | changes | {"levels": grouped, "leave_out": unwanted})
     seen = uploads.remembered("preview", (*stamp, choices.model_dump_json()), lambda: preview(choices))
     with summary:
         st.html(f'<p class="ut-finding">{show.escape(seen.summary)}</p>')

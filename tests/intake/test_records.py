@@ -82,9 +82,10 @@ def test_ages_become_bands_unless_they_already_are(read):
 
 
 def test_choices_correct_the_proposals_and_reproduce_themselves(read):
-    columns = {"text": stories(4), "manner": list("xxyy"), "how": ["S", "s", "H", ""], "sex": list("MFMF")}
+    columns = {"text": stories(4), "manner": list("SSyy"), "how": ["S", "s", "H", ""], "sex": list("MFMF")}
     records = read(columns, roles={"manner": "HOW", "sex": ""}, levels={"manner": {"S": "Suicide", "": "Pending"}})
     assert levels(records, "manner") == ["Suicide", "Suicide", "H", "Pending"]
+    assert levels(records, "manner (file)") == list("SSyy")
     assert records.sources == {"manner": "how", "manner (file)": "manner", "sex (file)": "sex"}
     again = read_records(RecordChoices.model_validate(records.choices.model_dump(mode="json")))
     assert again.choices == records.choices

@@ -46,6 +46,16 @@ def test_only_an_upload_that_the_study_does_not_name_is_dropped(home):
     assert [path.exists() for path in kept] == [True, False, True]
 
 
+def test_what_a_stopped_server_left_is_swept_after_a_day(home):
+    old, new = (shelf.Upload("deaths.csv", b"id\n1\n") for _ in range(2))
+    begun, built = (shelf.begin_study("Deaths", {}, {}) for _ in range(2))
+    (built / "study.toml").touch()
+    for folder in (old.path.parent, begun, built):
+        os.utime(folder, (0, 0))
+    shelf.sweep()
+    assert [path.exists() for path in (old.path, new.path, begun, built)] == [False, True, False, True]
+
+
 def test_a_full_disk_is_explained_and_leaves_nothing_behind(home, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
