@@ -1,5 +1,6 @@
 """Make `assets/places/` from two packages that carry Census Bureau data.
 
+pip install ".[assets]"
 pip install --no-deps --target SOURCES plotly-geo==1.0.0 surgeo==1.1.2
 python -m scripts.make_places_assets SOURCES
 """

@@ -18,7 +18,7 @@ from ..study.factors import Factor
 from ..study.narratives import read_factors
 from ..text.cells import UNKNOWN
 from ..text.corpus import cut_narratives
-from .choices import choices_for_file
+from .choices import choices_for_file, portable
 from .model import assignment_stage
 from .records import factors_of, input_digests, is_synthetic, write_records
 from .text import TextStages, read_vocabulary
@@ -82,7 +82,7 @@ def add_records(draft: Draft, added: AddedFile, *, progress: Progress) -> dict[s
     progress("Reading each narrative for its topics", 0.7)
     assignment_stage(draft)
     earlier = draft.changes.get("added", draft.settings.section("added")) or []
-    draft.changes["added"] = [*earlier, added.model_dump(mode="json", exclude_none=True)]
+    draft.changes["added"] = [*earlier, portable(added.model_dump(mode="json", exclude_none=True), draft.study)]
     return report
 
 

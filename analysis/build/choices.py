@@ -23,6 +23,12 @@ def anchored(table: Mapping[str, Any] | None, folder: Path) -> dict[str, Any]:
     return given | {name: (folder / Path(given[name]).expanduser()).resolve() for name in _PATHS if name in given}
 
 
+def portable(table: Mapping[str, Any], study: Path) -> dict[str, Any]:
+    """Name the files inside a study by relative paths, so that its folder can be moved."""
+    inside = (name for name in _PATHS if name in table and Path(table[name]).is_relative_to(study))
+    return {**table, **{name: Path(table[name]).relative_to(study).as_posix() for name in inside}}
+
+
 def settle(
     study: Path, settings: Settings, records: Mapping[str, Any], model: Mapping[str, Any]
 ) -> tuple[RecordChoices, ModelSettings]:

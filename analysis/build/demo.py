@@ -12,6 +12,7 @@ from ..intake.choices import RecordChoices
 from ..progress import Progress, portion
 from ..study.draft import Draft
 from ..study.places import place_choices
+from ..study.runs import RUNS
 from ..topics.settings import MIN_RECORDS, ModelSettings
 from .narratives import build_narratives
 from .places import add_demo_places, change_places
@@ -26,6 +27,7 @@ def leave_demo(draft: Draft, study: Path) -> None:
     """Once real records have replaced the demo's, drop what else was made up, so that the two never mix."""
     if simulated := [table.title for table in place_choices(draft.settings).tables if table.simulated]:
         change_places(draft, study, remove=simulated)
+    draft.drop(RUNS)
     if draft.settings.title == _TITLE:
         draft.changes["title"] = ""
 

@@ -6,6 +6,7 @@ from ..progress import Progress, portion
 from ..study.draft import Draft
 from ..topics.settings import ModelSettings, check_topics
 from .atlas import atlas_stage
+from .choices import portable
 from .model import assignment_stage, atoms_stage, vectors_stage
 from .records import records_stage
 from .text import TextStages
@@ -37,4 +38,5 @@ def build_narratives(
         atlas_stage(draft, progress=portion(whole, 0.3, 1.0))
     elif (atlas := draft.stages.get("atlas")) and atlas.facts["model"] != draft.stages["atoms"].facts["model"]:
         draft.drop("atlas")
-    draft.changes |= {"records": records.facts["choices"], "model": model, "added": None}
+    saved = {"records": records.facts["choices"], "model": model.model_dump(mode="json", exclude_none=True)}
+    draft.changes |= {name: portable(table, draft.study) for name, table in saved.items()} | {"added": None}

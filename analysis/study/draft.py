@@ -36,6 +36,11 @@ class Draft:
     changes: dict[str, Any] = field(default_factory=dict)
     """Keys and tables to write to study.toml if the build succeeds."""
 
+    @property
+    def study(self) -> Path:
+        """The study's folder."""
+        return self.folder.parent.parent
+
     def stage(self, name: str, inputs: Any, make: Callable[[Path], Mapping[str, Any] | None]) -> Stage:
         """Reuse the stage if its `inputs` (any JSON value) are unchanged, or let `make` fill a new folder.
 

@@ -53,15 +53,6 @@ async function saveImage(Plotly, data, format, width) {
   Object.assign(document.createElement("a"), { href, download: `${data.key}.${format}` }).click()
 }
 
-if (!window.undertoldSaves) {
-  window.undertoldSaves = true
-  document.addEventListener("click", ({ target }) => {
-    const { saves, format } = target.dataset ?? {}
-    if (!saves) return
-    document.querySelector(`[data-figure="${saves}"]`)?.dispatchEvent(new CustomEvent("save-image", { detail: { format } }))
-  })
-}
-
 export default function ({ data, parentElement, setTriggerValue }) {
   let frame = parentElement.querySelector(".ut-chart")
   if (!frame) {

@@ -411,14 +411,6 @@ class CountyMap {
   }
 }
 
-// The charts' script relays the download buttons' clicks too, but a page with only a map never loads it.
-if (!window.undertoldSaves) {
-  window.undertoldSaves = true
-  document.addEventListener("click", ({ target: { dataset: { saves, format } = {} } }) => {
-    if (saves) document.querySelector(`[data-figure="${saves}"]`)?.dispatchEvent(new CustomEvent("save-image", { detail: { format } }))
-  })
-}
-
 export default function ({ data, parentElement, setTriggerValue }) {
   const map = parentElement.querySelector(".ut-map")?.map ?? new CountyMap(parentElement)
   map.update(data, fips => setTriggerValue("clicked", fips))

@@ -29,6 +29,7 @@ def buttons(label: str, options: Mapping[T, str], *, key: str, **widget: Any) ->
         list(options),
         default=first,
         required=True,
+        size="large",
         format_func=options.__getitem__,
         key=key,
         bind="query-params",

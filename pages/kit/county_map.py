@@ -5,16 +5,16 @@ from functools import lru_cache
 
 import streamlit as st
 
-from analysis.assets import ASSETS
 from analysis.figures.places.county_map import paint
 from analysis.places.geography import counties
 from analysis.released import Released
 
+from . import show
+
 COUNTY = "county_profile"
 NAMES = dict(zip(counties().index, counties()["name"] + ", " + counties()["state"], strict=True))
 
-_SCRIPT = (ASSETS / "components" / "county_map.js").read_text(encoding="utf-8")
-_map = st.components.v2.component("undertold_county_map", js=_SCRIPT, isolate_styles=False)
+_map = st.components.v2.component("undertold_county_map", js=show.figure_script("county_map"), isolate_styles=False)
 
 
 def draw(released: Released, *, key: str, chosen: str | None) -> None:

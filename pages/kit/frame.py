@@ -16,19 +16,21 @@ def draw(page: st.Page, *, filtered: bool) -> None:
     st.html(_STYLE)
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
     with show.faults():
+        lost_study = session.follow_address()
         if session.folder() == demo_folder() and not _demo_is_ready():
             _prepare_demo()
             return
-        stale = filters.draw(visible=filtered)
-        _masthead(stale)
+        _masthead(lost_study=lost_study, stale_filter=filters.draw(visible=filtered))
         page.run()
 
 
-def _masthead(stale_filter: bool) -> None:
+def _masthead(*, lost_study: bool, stale_filter: bool) -> None:
     study = session.study()
     mark = '<span class="ut-synthetic">Synthetic data: no real deaths</span>' if study.synthetic else ""
     with st.container(key="masthead"):
         st.html(f'<div class="ut-masthead"><span>{show.escape(study.title)}</span>{mark}</div>')
+        if lost_study:
+            st.warning("The link is for a study that isn't open here, so this is another. Open it under New study.")
         if stale_filter:
             st.warning("The link had a filter that doesn't fit this study, and it has been left off.")
         if session.has_newer_build() and not session.newer_build_has_same_numbers():

@@ -14,17 +14,37 @@ import streamlit as st
 
 from analysis.released import Released
 from analysis.study.builds import current_build_id
-from analysis.study.home import served_folder
+from analysis.study.files import digest_of
+from analysis.study.home import served_folder, studies_folder
 from analysis.study.settings import SETTINGS
 from analysis.study.study import Study, open_study
 
 T = TypeVar("T")
-_FOLDER, _BUILD = "_study_folder", "_study_build"
+_FOLDER, _BUILD, _ADDRESS = "_study_folder", "_study_build", "study"
+_switched_to: set[Path] = set()
 
 
 def folder() -> Path:
     """Give the folder of this browser's study."""
     return st.session_state.get(_FOLDER) or served_folder()
+
+
+def follow_address() -> bool:
+    """Keep this browser's study in its address, so that a reload or a link opens the same one.
+
+    The address holds a short digest and never a path. Returns whether it named a study that can't be found.
+    """
+    lost = False
+    if _ADDRESS not in st.session_state and (linked := st.query_params.get(_ADDRESS)):
+        known = {_digest(one): one for one in (served_folder(), *studies_folder().glob("*"), *_switched_to)}
+        if not (lost := linked not in known):
+            switch(known[linked])
+    wanted = "" if folder() == served_folder() else _digest(folder())
+    if lost or st.session_state.get(_ADDRESS, "") != wanted:
+        st.session_state[_ADDRESS] = wanted
+    # Only a widget that is drawn on every page keeps its place in the address from page to page.
+    st.container(key="unseen").text_input("Study", key=_ADDRESS, bind="query-params")
+    return lost
 
 
 def study() -> Study:
@@ -50,6 +70,7 @@ def newer_build_has_same_numbers() -> bool:
 def switch(to: Path) -> None:
     """Move this browser to a study's newest build. Rerun or change page afterwards."""
     st.session_state[_FOLDER], st.session_state[_BUILD] = to.resolve(), None
+    _switched_to.add(to.resolve())
 
 
 def ask(view: Callable[..., T], **question: Hashable) -> T:
@@ -62,6 +83,10 @@ def ask(view: Callable[..., T], **question: Hashable) -> T:
 def figure_json(released: Released, draw: Callable[..., go.Figure], **options: Hashable) -> str:
     """Give `draw(released, **options)` as Plotly's JSON, drawn once for each result."""
     return _figure_json(released, draw, **options)
+
+
+def _digest(study_folder: Path) -> str:
+    return digest_of(str(study_folder))[:8]
 
 
 @lru_cache(maxsize=8)

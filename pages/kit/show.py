@@ -20,10 +20,15 @@ from analysis.views.export import to_csv
 
 from . import session
 
-_CHART_SCRIPT = (ASSETS / "components" / "chart.js").read_text(encoding="utf-8")
 _MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
-_chart = st.components.v2.component("undertold_chart", js=_CHART_SCRIPT, isolate_styles=False)
 
+
+def figure_script(name: str) -> str:
+    """Read a figure component's script, after the one that makes its image buttons work."""
+    return "\n".join((ASSETS / "components" / f"{part}.js").read_text(encoding="utf-8") for part in ("saves", name))
+
+
+_chart = st.components.v2.component("undertold_chart", js=figure_script("chart"), isolate_styles=False)
 escape = html.escape
 
 

@@ -134,6 +134,20 @@ def test_a_name_and_a_concept_outlive_a_restart_and_a_rebuild(study, visit):
         tab.assert_clean()
 
 
+def test_a_reload_stays_on_the_study_that_was_switched_to(study, build, records, visit):
+    other = build(records[:700], "other")
+    with dashboard.serving(study.folder) as server:
+        tab = visit(server, "new-study?task=Open+another+study")
+        tab.page.get_by_label("Or the path of a study's folder").fill(str(other.folder))
+        tab.page.keyboard.press("Enter")
+        expect(tab.page).to_have_url(re.compile(r"study=\w{8}"))
+        tab.page.get_by_role("link", name="Regression", exact=True).click()
+        tab.settle().page.reload()
+        expect(tab.page.locator(".ut-masthead")).to_have_text("other")
+        assert "isn't open here" in tab.open("?study=12345678").text
+        expect(tab.page.locator(".ut-masthead")).to_have_text("study")
+
+
 def test_a_point_on_the_volcano_leads_to_its_paperwork(demo_server, visit):
     tab = visit(demo_server, "regression?question=Every+topic")
     tab.page.locator(".ut-plot .point").first.click(force=True)

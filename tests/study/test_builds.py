@@ -183,9 +183,13 @@ def test_a_newer_format_is_refused(cli, study):
         assert "Upgrade Undertold" in cli(command, study.folder).stderr
 
 
-def test_a_moved_study_still_opens(study, tmp_path):
-    before = weights(study)
-    assert weights(shutil.move(study.folder, tmp_path / "elsewhere")).equals(before)
+def test_a_moved_study_opens_and_rebuilds_from_a_file_inside_it(records, tmp_path):
+    (tmp_path / "here").mkdir()
+    records.to_csv(tmp_path / "here" / "deaths.csv", index=False)
+    before = weights(undertold.build(tmp_path / "here", records=tmp_path / "here" / "deaths.csv", quick=True))
+    moved = shutil.move(tmp_path / "here", tmp_path / "there")
+    assert weights(moved).equals(before)
+    assert weights(undertold.build(moved, quick=True)).equals(before)
 
 
 def test_the_demo_never_replaces_real_records(study):
