@@ -49,7 +49,7 @@ def speech(
         speakers: Draw at most this many speakers, evening up the groups.
         sentences: Unpack at most this many sentences, drawing from those who said most.
         holdout: The share of each group that is held out.
-        seed: The seed of the samples, the shuffle, the folds and the clusters.
+        seed: The seed of the samples, the shuffle, the folds and the map.
         show: Which table to print.
     """
     if rating and show != "markers":

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.cluster.hierarchy import cut_tree, ward
 from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import KMeans
 from sklearn.manifold import TSNE
-from sklearn.metrics import silhouette_score
+from sklearn.metrics import silhouette_samples
 
 from ..stats.directions import unit
 
@@ -48,7 +49,7 @@ class Probed:
     base_rates: np.ndarray | None
     """The reference corpus's mean profile."""
 
-    def themes(self, labels: np.ndarray, training: np.ndarray, *, seed: int) -> Themes:
+    def themes(self, labels: np.ndarray, training: np.ndarray) -> Themes:
         """Contrast, cluster and choose, using only the labels of the `training` speakers."""
         cases, others = (training & side for side in (labels, ~labels))
         baseline = self.profiles[others].mean(axis=0)
@@ -56,11 +57,12 @@ class Probed:
             baseline = np.maximum(baseline, self.base_rates)
         contrasts = (self.profiles[cases].mean(axis=0) - baseline) / _spread(self.profiles[training])
         top = np.argsort(-contrasts, kind="stable")[: min(TOP_PROBES, len(contrasts) // 2)]
-        clusters = _cluster(self.probes[top], seed)
+        clusters, coherent = _cluster(self.probes[top])
         vectors = unit(np.eye(clusters.max() + 1, dtype=np.float32)[clusters].T @ self.probes[top])
         near = closeness(self.speakers, vectors, self.sentences)
         scores = (near - near[training].mean(axis=0)) / _spread(near[training])
-        chosen = int(scores[cases].mean(axis=0).argmax())
+        # A cluster of leftovers is no theme, and its many directions would fit these speakers' noise best.
+        chosen = int(np.where(coherent, scores[cases].mean(axis=0), -np.inf).argmax())
         return Themes(top, contrasts[top], clusters, chosen, vectors[chosen], scores[:, chosen])
 
 
@@ -105,12 +107,21 @@ def _all_among_lowest(count: int, chosen: int) -> np.ndarray:
     return np.cumprod(np.append(1, np.maximum(sizes[:-1] - chosen, 0) / sizes[:-1]))[::-1]
 
 
-def _cluster(vectors: np.ndarray, seed: int) -> np.ndarray:
-    """Cluster by k-means++, with the k that has the best silhouette."""
-    distances, most = squareform(pdist(vectors)), min(_MOST_CLUSTERS, len(np.unique(vectors, axis=0)) // 3)
-    fits = [KMeans(k, n_init=2, random_state=seed).fit_predict(vectors) for k in range(2, most + 1)]
-    alone = np.zeros(len(vectors), int)
-    return max(fits, key=lambda clusters: silhouette_score(distances, clusters, metric="precomputed"), default=alone)
+def _cluster(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Cluster by k-means, with the k that has the best silhouette, and mark the clusters whose own isn't negative.
+
+    It starts from Ward's clusters: with few points in many dimensions, it barely moves from a random start.
+    """
+    distances, most = pdist(vectors), min(_MOST_CLUSTERS, len(np.unique(vectors, axis=0)) // 3)
+    if most < 2:
+        return np.zeros(len(vectors), int), np.ones(1, bool)
+    fits = []
+    for start in cut_tree(ward(distances), range(2, most + 1)).T:
+        centres = np.array([vectors[start == cluster].mean(axis=0) for cluster in np.unique(start)])
+        clusters = KMeans(len(centres), init=centres, n_init=1).fit_predict(vectors)
+        fits.append((clusters, silhouette_samples(squareform(distances), clusters, metric="precomputed")))
+    clusters, silhouettes = max(fits, key=lambda fit: fit[1].mean())
+    return clusters, np.bincount(clusters, silhouettes) >= 0
 
 
 def _spread(values: np.ndarray) -> np.ndarray:

@@ -87,7 +87,7 @@ def analyse(
         return {"markers": measures.against_ratings(table, outcomes)}, facts
 
     progress("Choosing the cluster in each fold", 0.92)
-    fitted = model.fit_model(table, probed, outcomes, model.deal(outcomes, holdout=holdout, seed=seed), seed=seed)
+    fitted = model.fit_model(table, probed, outcomes, model.deal(outcomes, holdout=holdout, seed=seed))
     themes = fitted.themes
     rows, (x, y) = np.array(probes)[themes.probes], content.map_of(probed.probes[themes.probes], seed=seed).T
     found = {"word": [lexicon.words[row] for row in rows], "speakers": [users[row] for row in rows]}

@@ -38,13 +38,13 @@ def deal(labels: np.ndarray, *, holdout: float, seed: int) -> np.ndarray:
     return folds
 
 
-def fit_model(measures: pd.DataFrame, probed: Probed, labels: np.ndarray, folds: np.ndarray, *, seed: int) -> Fitted:
+def fit_model(measures: pd.DataFrame, probed: Probed, labels: np.ndarray, folds: np.ndarray) -> Fitted:
     """Fit on the speakers with a fold. Each one's content marker comes from a cluster chosen without their fold."""
     training = folds >= 0
-    themes = probed.themes(labels, training, seed=seed)
+    themes = probed.themes(labels, training)
     content, agreeing = themes.marker.copy(), 0
     for fold in range(FOLDS):
-        inner = probed.themes(labels, training & (folds != fold), seed=seed)
+        inner = probed.themes(labels, training & (folds != fold))
         content[folds == fold] = inner.marker[folds == fold]
         agreeing += bool(inner.vector @ themes.vector > 0.9)
     raw = pd.DataFrame({"density": measures["density"], "content": content, "length": measures["sentence_length"]})

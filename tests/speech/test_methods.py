@@ -101,7 +101,7 @@ def speakers():
 def test_what_is_ordinary_in_the_reference_corpus_does_not_stand_out(speakers):
     said, vectors, labels = speakers
     plain, against = (
-        content.probe(said, vectors, reference=reference).themes(labels, np.ones(40, bool), seed=0)
+        content.probe(said, vectors, reference=reference).themes(labels, np.ones(40, bool))
         for reference in (None, np.tile(vectors[:15], (5, 1)))
     )
     assert (plain.probes[:5] < 15).all()
@@ -112,7 +112,7 @@ def test_the_holdouts_labels_change_nothing_that_is_learned(speakers):
     said, vectors, labels = speakers
     folds, probed = model.deal(labels, holdout=0.3, seed=0), content.probe(said, vectors)
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["density", "sentence_length"])
-    one, flipped = (model.fit_model(table, probed, y, folds, seed=0) for y in (labels, labels ^ (folds < 0)))
+    one, flipped = (model.fit_model(table, probed, y, folds) for y in (labels, labels ^ (folds < 0)))
     assert (labels[folds < 0].sum(), (folds < 0).sum()) == (6, 12)
     pd.testing.assert_frame_equal(one.terms, flipped.terms)
     assert list(flipped.holdout["auc"]) == pytest.approx(list(1 - one.holdout["auc"]))

@@ -194,7 +194,7 @@ def _holdout(released: Released, exact: pd.DataFrame, facts: Mapping[str, Any], 
     cases, others = int(exact["cases"][0]), int(exact["others"][0])
     notes = [
         EXPERIMENTAL,
-        f"The holdout has {policy.count_in_words(cases)} cases and {policy.count_in_words(others)} others.",
+        f"The holdout has {policy.count_in_words(others)} others, and {policy.count_in_words(cases)} cases.",
     ]
     if min(cases, others) < 20:
         notes[1] += " With so few, even its intervals are rough."
