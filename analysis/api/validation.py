@@ -62,7 +62,11 @@ def validate(
     from ..build.validation import run_validation
     from ..build.validation_rows import LabelledStudy, open_labelled
 
-    asked = {"label": label, "text": _several(text), "positive": None if positive is None else str(positive)}
+    asked: dict[str, object] = {
+        "label": label,
+        "text": _several(text),
+        "positive": None if positive is None else str(positive),
+    }
     asked |= {"model": model, "scheme": scheme, "later": later, "holdout": holdout and (holdout[0], str(holdout[1]))}
     asked |= {"subject": subject, "site": site, "subgroups": _several(subgroups), "pool": pool, "layers": layers}
     asked |= {"tiers": [_several(tier) for tier in _several(tiers)], "encoder": encoder and str(encoder)}

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from ..demo import labelled
 from ..disclosure.policy import Policy
 from ..errors import InputError
 from ..prediction import encoder, words
-from ..prediction.choices import ENCODED, MODELS, NETWORKS, ValidationChoices
+from ..prediction.choices import MODELS, ModelName, ValidationChoices
 from ..prediction.examples import Examples, gather
 from ..prediction.models import Models
 from ..prediction.nested import Validated, cross_validate, length_baseline
@@ -28,12 +29,11 @@ from ..prediction.ngrams import porter, users
 from ..prediction.splits import plan_folds
 from ..progress import Progress, portion, silent
 from ..study.draft import Draft
-from ..study.narratives import SYNTHETIC
 from ..study.runs import EXTERNAL, INTERNAL, RUNS, SUBGROUP, Run, write_run
 from ..text.cells import UNKNOWN
 from ..text.spelling import written_words
 from .records import SYNTHETIC_MARK
-from .validation_rows import Labelled, LabelledFile, LabelledStudy, read_rows, resolve
+from .validation_rows import Labelled, LabelledFile, read_rows, resolve
 
 EXAMPLE_FILE = "synthetic-interviews.parquet"
 _MOST_LEVELS = 60
@@ -52,26 +52,25 @@ def run_validation(
     """Validate one model. `mask` lists words that must never be named."""
     progress("Reading the texts", 0.0)
     choices = resolve(data, choices)
-    rows = read_rows(data, external, choices)
-    examples = gather(rows, choices)
+    examples = gather(read_rows(data, external, choices), choices)
+    origin = _origin([one for one in (data, external) if one])
     plan = plan_folds(examples, scheme=choices.scheme, folds=choices.folds, seed=choices.seed)
-    name = choices.encoder or (encoder.DEFAULT_ENCODER if choices.model in ENCODED else None)
-    if name and choices.model not in (*ENCODED, *NETWORKS):
-        raise InputError(f"The model {choices.model} uses no sentence encoder. Leave it out, or use --model encoder.")
-    vectors = None
-    if name:
-        folder = locate_encoder(name, download=download, progress=portion(progress, 0.02, 0.1))
-        vectors = encoder.encode(examples.texts, folder, progress=portion(progress, 0.1, 0.85))
+    vectors, start = None, 0.05
+    if choices.encoder:
+        folder = locate_encoder(choices.encoder, download=download, progress=portion(progress, 0.02, 0.1))
+        vectors, start = encoder.encode(examples.texts, folder, progress=portion(progress, 0.1, 0.85)), 0.85
+        if not is_model_name(choices.encoder):
+            choices = choices.model_copy(update={"encoder": folder.name})  # Reports never show a path.
 
-    models = Models(examples, choices, vectors)
-    systems = {"score": choices.model} | ({"single_task": "singletask"} if choices.tiers else {})
-    stops = np.linspace(0.85 if name else 0.05, 0.97, len(systems) + 1)
-    found = {
-        column: cross_validate(
-            models.make(model), examples.labels, plan, progress=portion(progress, *stops[at : at + 2])
-        )  # type: ignore[arg-type]
-        for at, (column, model) in enumerate(systems.items())
-    }
+    models, found = Models(examples, choices, vectors), {}
+    systems: dict[str, ModelName] = {"score": choices.model}
+    if choices.tiers:
+        systems["single_task"] = "singletask"
+    for (column, model), span in zip(
+        systems.items(), pairwise(np.linspace(start, 0.97, len(systems) + 1)), strict=True
+    ):
+        found[column] = cross_validate(models.make(model), examples.labels, plan, progress=portion(progress, *span))
+
     progress("Finding the words behind the result", 0.97)
     items = pd.DataFrame(
         {"validation": np.where(examples.external, EXTERNAL, INTERNAL), "label": examples.labels}
@@ -79,27 +78,16 @@ def run_validation(
         | {column: result.chances for column, result in found.items()}
         | {SUBGROUP + name: _common(levels, examples.clusters, policy) for name, levels in examples.subgroups.items()}
     )
-    made, sources = datetime.now(UTC), [one for one in (data, external) if one]
-    versions, synthetic = zip(*(one.provenance() for one in sources), strict=True)
-    outcome, threshold = (
-        f"{choices.label} = {examples.positive}",
-        float(f"{examples.labels[plan.development].mean():.2g}"),
-    )
-    threshold = min(threshold, 0.99)
-    facts = {
+    made, outcome = datetime.now(UTC), f"{choices.label} = {examples.positive}"
+    threshold = min(float(f"{examples.labels[plan.development].mean():.2g}"), 0.99)
+    facts = origin | {
         "title": f"{MODELS[choices.model]}: {outcome} in {data.name}",
         "outcome": outcome,
-        "source": " and ".join(one.name for one in sources),
-        "synthetic": (SYNTHETIC if isinstance(data, LabelledStudy) else "Synthetic data: no real people")
-        if any(synthetic)
-        else "",
-        "inputs": [{"name": one.name, "version": told} for one, told in zip(sources, versions, strict=True)],
         "made": made.isoformat(timespec="seconds"),
         "release": version("undertold"),
-        "choices": choices.model_dump(mode="json")
-        | {"encoder": name and (name if is_model_name(name) else Path(name).name)},
-        "systems": {column: MODELS[model] for column, model in systems.items()},  # type: ignore[index]
-        "digests": {kind: _digest(examples, (items["validation"] == kind).to_numpy()) for kind in _sets(examples)},
+        "choices": choices.model_dump(mode="json"),
+        "systems": {column: MODELS[model] for column, model in systems.items()},
+        "digests": {kind: _digest(examples, marked) for kind, marked in _sets(examples).items()},
         "setting": found["score"].setting,
         "folds": plan.folds,
         "threshold": threshold,
@@ -142,6 +130,16 @@ def add_demo_runs(draft: Draft, study: Path, *, seed: int) -> None:
             write_run(replace(run, id=f"example-{choices.model}"), out)
 
     draft.stage(RUNS, [seed, draft.settings.policy.model_dump()], make)
+
+
+def _origin(sources: list[Labelled]) -> dict[str, Any]:
+    """Describe the inputs while they are still there: an upload may be gone by the end of a long fit."""
+    versions, synthetic = zip(*(one.provenance() for one in sources), strict=True)
+    return {
+        "source": " and ".join(one.name for one in sources),
+        "synthetic": "Synthetic data: no real people" if any(synthetic) else "",
+        "inputs": [{"name": one.name, "version": told} for one, told in zip(sources, versions, strict=True)],
+    }
 
 
 def _sets(examples: Examples) -> dict[str, np.ndarray]:

@@ -19,7 +19,8 @@ from ..intake.columns import propose_roles, propose_text
 from ..intake.levels import make_factor, tidy
 from ..intake.placeholders import without_placeholders
 from ..intake.tables import TableFile
-from ..prediction.choices import ValidationChoices
+from ..prediction.choices import ENCODED, NETWORKS, ValidationChoices
+from ..prediction.encoder import DEFAULT_ENCODER
 from ..prediction.examples import Rows
 from ..study.files import file_digest
 from ..study.narratives import Narratives
@@ -162,7 +163,10 @@ def resolve(data: Labelled, choices: ValidationChoices) -> ValidationChoices:
         raise InputError("Pooling a person's texts needs the column that names the person (--subject COL).")
     if tiers and choices.model != "multitask":
         raise InputError("Only the multi-task network uses tiers. Choose it (--model multitask), or leave them out.")
+    if choices.encoder and choices.model not in (*ENCODED, *NETWORKS):
+        raise InputError(f"The model {choices.model} uses no sentence encoder. Leave it out, or use --model encoder.")
     found = {"label": label, "text": text, "subject": subject, "site": site, "tiers": tiers}
+    found["encoder"] = choices.encoder or (DEFAULT_ENCODER if choices.model in ENCODED else None)
     return choices.model_copy(update=found | {"subgroups": each(choices.subgroups or [*filter(None, usual)])})
 
 

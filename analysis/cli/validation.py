@@ -94,7 +94,7 @@ def validate(
             model=model,
             scheme=scheme,
             external=external,
-            later=_pair("--later", later, "COL=YEAR, such as year=2021"),  # type: ignore[arg-type]
+            later=_pair("--later", later, "COL=YEAR, such as year=2021"),  # type: ignore[arg-type]  # The year is checked with the rest.
             holdout=_pair("--holdout", holdout, "COL=VALUE, such as split=test"),
             subject=subject,
             site=site,

@@ -70,4 +70,4 @@ def generate_interviews(*, people: int = 900, seed: int = 0) -> pd.DataFrame:
         )
 
     rows = np.repeat(np.arange(people), 1 + (random.random(people) < 0.2))
-    return table.iloc[rows].assign(text=[interview(person) for person in rows]).reset_index(drop=True)
+    return table.iloc[rows].assign(text=[interview(person) for person in rows.tolist()]).reset_index(drop=True)

@@ -106,9 +106,9 @@ def gather(rows: Rows, choices: ValidationChoices) -> Examples:
         positive=" or ".join(positives),
         counts={reason: int(count) for reason, count in counts.items()},
     )
-    _check_sizes(examples, "development", ~examples.external)
+    _check_sizes(examples, "development", ~examples.external, choices.subject)
     if rows.external.any():
-        _check_sizes(examples, "external", examples.external)
+        _check_sizes(examples, "external", examples.external, choices.subject)
     return examples
 
 
@@ -174,7 +174,7 @@ def _link(people: np.ndarray, wording: np.ndarray, copyable: np.ndarray) -> np.n
     return pd.factorize(connected_components(graph, directed=False)[1][people])[0]
 
 
-def _check_sizes(examples: Examples, name: str, marked: np.ndarray) -> None:
+def _check_sizes(examples: Examples, name: str, marked: np.ndarray, subject: str | None) -> None:
     fewest = min(len(np.unique(examples.clusters[marked & (examples.labels == side)])) for side in (True, False))
     if not fewest:
         found = "only one class" if marked.any() else "no text with a label"
@@ -183,4 +183,5 @@ def _check_sizes(examples: Examples, name: str, marked: np.ndarray) -> None:
         raise InputError(
             f"The {name} set has too few cases or non-cases. It needs at least {FEWEST[name]} of each, from different "
             "people; copies of one text count once."
+            + (f" Column {subject!r} is taken to name the person; --subject changes that." if subject else "")
         )

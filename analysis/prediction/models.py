@@ -54,7 +54,9 @@ class Models:
             return network.Network(self._dense, labels, tiers, choices.layers, steps, choices.seed)
         of_words = linear.Logistic(partial(tfidf, self.shared_grams.counts), labels, strengths)
         of_vectors = linear.Logistic(lambda train: self._dense(train).astype(float), labels, strengths)
-        return {"tfidf": of_words, "encoder": of_vectors, "combined": linear.Average(of_vectors, of_words)}[name]
+        if name == "combined":
+            return linear.Average(of_vectors, of_words)
+        return of_words if name == "tfidf" else of_vectors
 
     def _dense(self, train: np.ndarray) -> np.ndarray:
         return linear.centred(self._components(train.tobytes()) if self._vectors is None else self._vectors, train)

@@ -139,7 +139,7 @@ class Layers:
             return slopes @ self._layers[place][:, :-1].mT if place else slopes[..., :0]
 
         width = fed[self._depth].shape[-1]
-        of_trunk, of_tier = np.zeros_like(fed[self._depth]), np.float32(0)
+        of_trunk, of_tier = np.zeros_like(fed[self._depth]), np.zeros(1, np.float32)
         for tier in reversed(range(len(targets))):
             place = self._depth + 2 * tier
             slopes = back(place + 1, targets[tier].slopes(outputs[tier], drawn)) + of_tier

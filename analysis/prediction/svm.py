@@ -115,7 +115,9 @@ def _inner_products(columns: scipy.sparse.csc_array, train: np.ndarray) -> np.nd
     """Give (items, training items) products: dense arithmetic for the common n-grams, sparse for the rare."""
     common = np.diff(columns.indptr) > len(train) / 16
     dense, rare = columns[:, common].toarray(), columns[:, ~common].tocsr()
-    return dense @ dense[train].T + (rare @ rare[train].T).toarray()
+    products = dense @ dense[train].T
+    products += (rare @ rare[train].T).toarray()
+    return products
 
 
 def _solve_all(kernel: np.ndarray, labels: np.ndarray, settings: list[Setting]) -> list[tuple[np.ndarray, float]]:

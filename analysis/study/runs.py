@@ -65,6 +65,11 @@ class HeldOut:
     source: Source
 
 
+def arrays(rows: pd.DataFrame, system: str = "score") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give the labels, one system's probabilities and the clusters of some of a run's items."""
+    return rows["label"].to_numpy(), rows[system].to_numpy(), rows["cluster"].to_numpy()
+
+
 def run_ids(study: Study) -> tuple[str, ...]:
     """Name a study's runs, newest first. Runs come and go without a new build, so don't cache this."""
     return tuple(_paths(study))
@@ -85,7 +90,7 @@ def held_out(study: Study) -> list[HeldOut]:
             system,
             f"{run.facts['outcome']} in {run.facts['source']}, {validation}",
             digest,
-            *(run.rows(validation)[name].to_numpy() for name in ("label", column, "cluster")),
+            *arrays(run.rows(validation), column),
             Source(run.facts["source"], run.facts["synthetic"], study.policy.sentence),
         )
         for run in readable_runs(study)

@@ -32,18 +32,12 @@ _HEADINGS = {"validation": "Set", "n": "Items", "auc": "AUC", "ppv": "PPV", "npv
 
 def chosen_run() -> str | None:
     """Offer the stored runs, or give None while a new one is being set up. The address holds only a run's id."""
-    folder = session.folder()
-    status = progress.watch(folder, JOB)
-    titles = run_titles(session.study())
-    if status and status.state == "done":
-        progress.forget(folder, JOB)
-        st.session_state[_NEW] = False
-        st.query_params["run"] = next(iter(titles), "")
-    if not titles:
+    if not (titles := run_titles(session.study())):
         return None
     if st.session_state.get(_NEW):
         st.button("Back to the results", on_click=_set_new, args=[False], type="tertiary", icon=":material/arrow_back:")
         return None
+    follow_job()
     linked = st.query_params.get("run")
     if linked and linked not in titles:
         st.warning("This study has no such run. The link may be from another study.")
@@ -59,6 +53,17 @@ def chosen_run() -> str | None:
         )
         st.button("New validation", on_click=_set_new, args=[True])
     return run
+
+
+def follow_job() -> bool:
+    """Show how the study's validation is going, and open its run when it is done. Says whether it is running."""
+    status = progress.watch(session.folder(), JOB)
+    if status and status.state == "done":
+        progress.forget(session.folder(), JOB)
+        _set_new(False)
+        st.query_params["run"] = next(iter(run_titles(session.study())), "")
+        st.rerun()
+    return bool(status and status.state == "running")
 
 
 def assumptions(result: str, headline: Released) -> dict[str, Hashable]:

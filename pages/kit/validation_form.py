@@ -12,35 +12,43 @@ from analysis.prediction.encoder import DEFAULT_ENCODER, has_extra
 from analysis.study.narratives import has_narratives
 
 from . import progress, session, show, uploads
-from .validation import JOB
+from .validation import JOB, follow_job
 
 Options = list[tuple[str, object]]
 """Each option's name and value: True for a flag, and None or False to leave it out."""
 
 _EXTERNAL = {"none": "None", "file": "A second file", "later": "A later period", "holdout": "Rows with one value"}
+_NEEDED = {
+    "label": "the label",
+    "site": "the site",
+    "external": "the second file",
+    "later": "the period",
+    "holdout": "the rows to test on",
+}
 _STUDY_SAMPLE = 5_000
 
 
 def draw() -> None:
     """Ask for the data, the model and the test, and start the run."""
+    options = None
     with show.problems():
-        if not (source := _source()):
-            return
-        data = open_labelled(session.study() if source == session.folder() else source)
-        stamp = (source, source.stat().st_mtime_ns if source.is_file() else session.study().build.id)
-        proposal = uploads.remembered("validation columns", stamp, lambda: propose(data, session.study().policy))
-        # Choices belong to one source, so its widgets are named after it.
-        own = f"_validation {hash(source)}"
-        options = [*_columns(data, proposal, own), *_model_and_test(data, proposal, own)]
-        missing = [name for name in ("label", "external", "later", "holdout") if dict(options).get(name) == ""]
-        if st.button("Validate", type="primary", disabled=bool(missing)):
-            options.append(("save", session.folder()))
-            wanted = ((name, value) for name, value in options if value is not None and value is not False)
-            arguments = [f"--{name}" if value is True else f"--{name}={value}" for name, value in wanted]
-            progress.start(session.folder(), JOB, ["validate", str(source), *arguments])
-            st.rerun()
-        if missing:
-            st.caption("Choose the label to predict." if "label" in missing else "Choose the external set.")
+        if source := _source():
+            data = open_labelled(session.study() if source == session.folder() else source)
+            stamp = (source, source.stat().st_mtime_ns if source.is_file() else session.study().build.id)
+            proposal = uploads.remembered("validation columns", stamp, lambda: propose(data, session.study().policy))
+            # Choices belong to one source, so its widgets are named after it.
+            own = f"_validation {hash(source)}"
+            options = [*_columns(data, proposal, own), *_model_and_test(data, proposal, own)]
+    if follow_job() or not options:
+        return
+    missing = [what for name, what in _NEEDED.items() if dict(options).get(name) == ""]
+    if st.button("Validate", type="primary", disabled=bool(missing)):
+        wanted = ((name, value) for name, value in options if value is not None and value is not False)
+        arguments = [f"--{name}" if value is True else f"--{name}={value}" for name, value in wanted]
+        progress.start(session.folder(), JOB, ["validate", str(source), *arguments, f"--save={session.folder()}"])
+        st.rerun()
+    if missing:
+        st.caption(f"Choose {missing[0]} first.")
 
 
 def _source() -> Path | None:
@@ -59,13 +67,9 @@ def _columns(data: Labelled, proposal: Proposal, own: str) -> Options:
     first, second, third, fourth = st.columns(4)
     text = first.multiselect("Text", data.columns, proposal.text, key=f"{own} text")
     label = _one(second, "Label", list(proposal.levels), proposal.label, own, placeholder="Choose a column")
-    positive = third.selectbox(
-        "A case is",
-        proposal.levels.get(label or "", ()),
-        None,
-        key=f"{own} case {label}",
-        placeholder="Yes, 1 or the rarer",
-    )
+    levels = proposal.levels.get(label or "", ())
+    usual = 0 if len(levels) > 2 else None
+    positive = third.selectbox("A case is", levels, usual, key=f"{own} case {label}", placeholder="Yes, 1 or the rarer")
     subject = None
     if not isinstance(data, LabelledStudy):
         why = "One person's texts are never split between training and testing."
@@ -89,7 +93,7 @@ def _model_and_test(data: Labelled, proposal: Proposal, own: str) -> Options:
     )
     options: Options = [("model", model), ("scheme", scheme)]
     if scheme == "site":
-        options.append(("site", _one(second, "Site", data.columns, proposal.site, own)))
+        options.append(("site", _one(second, "Site", data.columns, proposal.site, own) or ""))
     if external == "file":
         options.append(("external", uploads.file("The second file, with the same columns", key="external") or ""))
     elif external != "none":

@@ -31,12 +31,14 @@ def test_the_demo_shows_every_result(visit, demo_server):
 def test_an_upload_is_validated_in_the_background_and_stored(visit, study, saved, interviews):
     with dashboard.serving(study.folder) as server:
         tab = visit(server, "validation")
-        tab.page.locator("input[type=file]").set_input_files(saved(interviews))
-        tab.choose("Internal validation", "Leave one site out").choose("Site", "label").click("Validate")
-        expect(tab.page.get_by_test_id("stAlert")).to_contain_text("too few cases or non-cases remain")
-        tab.choose("Site", "site").choose("External validation", "A later period").click("Validate")
+        tab.page.locator("input[type=file]").set_input_files(saved(interviews.assign(site="One")))
+        tab.choose("Internal validation", "Leave one site out").click("Validate")
+        expect(tab.page.get_by_test_id("stAlert")).to_contain_text("a single site")
+        tab.choose("Internal validation", "K-fold").choose("External validation", "A later period").click("Validate")
         expect(tab.finding).to_contain_text(f"On {(interviews['year'] == 2024).sum()} external texts")
         (run,) = (study.folder / "runs").iterdir()
         assert f"run={run.stem}" in tab.page.url
+        tab.click("New validation").click("This study's narratives").click("Validate")
+        expect(tab.finding).to_contain_text("held-out texts")
         assert not any("keep thinking about" in str(frame) for frame in tab.received)
         tab.assert_clean()

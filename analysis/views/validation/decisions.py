@@ -12,10 +12,10 @@ from ...prediction.decisions import Calls, count_calls, wilson
 from ...released import WITHHELD, Released
 from ...stats.auc import delong
 from ...stats.calibration import recalibrated
-from ...study.runs import SUBGROUP
+from ...study.runs import SUBGROUP, arrays
 from ..wording import percent
 from .method import BLURRED
-from .question import Question, arrays
+from .question import Question
 
 _THRESHOLDS = np.array([0.01, 0.02, *np.arange(5, 100, 5) / 100])
 _OF_CASES = ["true_positives", "false_negatives", "sensitivity", "sensitivity_low", "sensitivity_high"]

@@ -13,11 +13,11 @@ from ...released import Released
 from ...stats import calibration as stats
 from ...stats.auc import delong, delong_paired
 from ...stats.proportions import Z95
-from ...study.runs import EXTERNAL
+from ...study.runs import EXTERNAL, arrays
 from ..wording import p_value, percent
 from .decisions import blurred_calls
 from .method import BLURRED, method
-from .question import Question, arrays
+from .question import Question
 
 _ROC_POINTS, _BINS = 150, 10
 LENGTH = "Length alone"
@@ -75,7 +75,7 @@ def calibration(question: Question) -> Released:
             bins = _bins(labels, values, question.policy)
             sizes = np.bincount(bins)
             named = {"validation": [kind] * len(sizes), "version": [version] * len(sizes)}
-            named["predicted"] = np.bincount(bins, values) / sizes
+            named["predicted"] = (np.bincount(bins, values) / sizes).tolist()
             curves.append(release_shares(named, np.bincount(bins, labels)[None], sizes, source, question.policy))
         fit = fits[kind] = stats.calibration(labels, chances, clusters=clusters)
         fix = stats.fit_sigmoid(labels, stats.log_odds(chances))

@@ -84,8 +84,3 @@ def check_shares(prevalence: float | None, threshold: float | None) -> None:
     for name, share in (("prevalence", prevalence), ("threshold", threshold)):
         if share is not None and not 0 < share < 1:
             raise InputError(f"Give the {name} as a share between 0 and 1, such as 0.05 for 5%.")
-
-
-def arrays(rows: pd.DataFrame, column: str = "score") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Give the labels, one system's probabilities and the clusters."""
-    return rows["label"].to_numpy(), rows[column].to_numpy(), rows["cluster"].to_numpy()
