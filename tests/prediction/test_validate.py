@@ -141,6 +141,22 @@ def test_no_result_shows_a_small_count_or_an_item(study, saved, interviews, leas
     assert (gaps != 1).all().all()
 
 
+def test_a_small_external_set_keeps_its_auc_but_not_its_counts(saved, interviews):
+    few = interviews[200:].drop_duplicates("subject").groupby("label").head(6)
+    result = undertold.validate(saved(interviews[:200]), label="label", external=saved(few, "few.csv"))
+    assert result.table["auc"].notna().all()
+    assert result.table.loc[1, ["cases", "no_model_brier"]].isna().all()
+    assert set(result.details["show"]("roc").table["validation"]) == {"internal"}
+    assert (
+        result.details["show"]("thresholds")
+        .table.drop(columns=["validation", "threshold", "status"])
+        .isna()
+        .all()
+        .all()
+    )
+    assert "number of cases is withheld" in " ".join(result.details["show"]("tripod").table["text"])
+
+
 def test_prevalence_moves_predictive_values_by_bayes_rule(saved, interviews):
     show = undertold.validate(saved(interviews), label="label").details["show"]
     result = show("thresholds", prevalence=0.01, threshold=0.47)

@@ -42,7 +42,8 @@ def summary(question: Question) -> Released:
 def roc(question: Question) -> Released:
     """Give each system's ROC curve in each set, at thresholds that are several items apart."""
     systems, curves, areas = question.run.facts["systems"] | {"length": LENGTH}, [], {}
-    for kind in question.sets:
+    small = [kind for kind in question.sets if _is_small(question, kind)]
+    for kind in [kind for kind in question.sets if kind not in small] or small:
         for column, system in systems.items():
             labels, chances, clusters = arrays(question.run.rows(kind), column)
             step = max(question.policy.min_count, len(labels) // _ROC_POINTS)
@@ -58,7 +59,7 @@ def roc(question: Question) -> Released:
     return question.release(pd.concat(curves, ignore_index=True)).described(
         title=f"ROC curve. {headline.title}",
         finding=headline.finding,
-        notes=headline.notes,
+        notes=(*headline.notes, *(f"The {kind} set is too small for its curve to be shown." for kind in small)),
         method=f"{headline.method}\n\n{BLURRED}",
         figure="validation.roc",
         areas=areas,
@@ -105,6 +106,10 @@ def calibration(question: Question) -> Released:
         "no person helps to mend their own probability. It leaves the AUC as it is.",
         figure="validation.calibration",
     )
+
+
+def _is_small(question: Question, kind: str) -> bool:
+    return bool(question.policy.is_small(question.run.rows(kind)["label"].value_counts()).any())
 
 
 def _measures(question: Question, kind: str) -> dict[str, Any]:
