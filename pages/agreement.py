@@ -1,5 +1,7 @@
 """Agreement between coders, in this study or in any file of ratings."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from analysis.coding.agreement import Scale
@@ -27,33 +29,39 @@ GROUPS = {"group": "Group", "reviewed": "Reviewed", "confirmed": "Confirmed"} | 
     "status": "Status",
 }
 
+
+def read_file(file: Path) -> views.Rated:
+    """Read a file of ratings, with a way to name its columns."""
+    names = column_names(file)
+    with controls, st.popover("Columns"):
+        kept = st.multiselect("The coders, if each has a column", names, placeholder="Automatic")
+        st.markdown("Or, if there is a row for each rating:")
+        chosen = {role: st.selectbox(role.capitalize(), names, None, placeholder="Automatic") for role in ROLES}
+    roles = {role: name for role, name in chosen.items() if name}
+    asked = (file, file.stat().st_mtime_ns, *kept, *roles.items())
+    return uploads.remembered("ratings", asked, lambda: views.read_ratings(file, roles=roles, coders=kept))
+
+
 st.title("Do the coders agree?")
 sentence, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
 sources = {"study": "This study", "file": "A file"} if has_narratives(session.study()) else {"file": "A file"}
 with controls:
     source = choose.buttons("Ratings from", sources, key="ratings")
 
-code = None
+code = ""
 scale: Scale = "nominal"
 if source == "study":
     log = shared.log()
     with controls:
-        code = choose.one_of("Code", {None: "Every code"} | {k: s.name for k, s in log.sheets.items()}, key="code")
-        batches = {None: "All but practice"} | team.batch_titles(log.batches.values())
+        code = choose.one_of("Code", {"": "Every code"} | {k: s.name for k, s in log.sheets.items()}, key="code")
+        batches = {0: "All but practice"} | team.batch_titles(log.batches.values())
         batch = choose.one_of("Batch", batches, key="in")
     rated = shared.ask(team.study_ratings, code=code, batch=batch)
 else:
     about = "A column for each coder, or a row for each rating with the columns record, coder and value."
     if not (file := uploads.file("Ratings", key="ratings_file", about=about)):
         st.stop()
-    names = column_names(file)
-    with controls, st.popover("Columns"):
-        kept = st.multiselect("The coders, if each has a column", names, placeholder="Automatic")
-        st.markdown("Or, if there is a row for each rating:")
-        roles = {role: st.selectbox(role.capitalize(), names, None, placeholder="Automatic") for role in ROLES}
-    roles = {role: name for role, name in roles.items() if name}
-    asked = (file, file.stat().st_mtime_ns, kept, roles)
-    rated = uploads.remembered("ratings", repr(asked), lambda: views.read_ratings(file, roles=roles, coders=kept))
+    rated = read_file(file)
     with controls:
         scale = choose.one_of("Scale", SCALES, key="scale", help="Any but Categories gives near misses part credit.")
 

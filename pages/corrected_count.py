@@ -33,9 +33,9 @@ samples = {batch.number: batch for batch in samples_of(log, code.key)}
 if samples:
     with controls:
         first = {"year": groupings["year"]} if "year" in groupings else {}
-        by = choose.one_of("By", first | {None: "Overall only"} | groupings, key="by")
-        pooling = {4: "4 periods", 2: "2 periods", None: "Each year"}
-        periods = choose.buttons("Years", pooling, key="years") if by == "year" else None
+        by = choose.one_of("By", first | {"": "Overall only"} | groupings, key="by")
+        pooling = {4: "4 periods", 2: "2 periods", 0: "Each year"}
+        periods = (choose.buttons("Years", pooling, key="years") or None) if by == "year" else None
         titles = {key: f"Batch {key}{one.selection and f': {one.selection}'}" for key, one in samples.items()}
         sample = choose.one_of("Sample", titles, key="sample") if len(titles) > 1 else next(iter(titles))
     with show.problems():

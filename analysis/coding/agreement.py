@@ -5,6 +5,7 @@ are the linearised ones of Gwet (2014), Handbook of Inter-Rater Reliability, cha
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -28,14 +29,20 @@ class Ratings:
     numbers: np.ndarray | None = None
     """What each value measures, in rising order, if the values are numbers."""
 
-    def tally(self) -> np.ndarray:
-        """Count (records, values). A code that took one value could have taken another, so there are at least two."""
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """(records, values). A code that took one value could have taken another, so there are at least two."""
         shape = (self.records.max() + 1, max(self.values.max() + 1, 2))
-        return np.bincount(self.records * shape[1] + self.values, minlength=shape[0] * shape[1]).reshape(shape)
+        # Column by column in memory: NumPy sums across a few long columns far faster than along many short rows.
+        cells = np.bincount(self.values * shape[0] + self.records, minlength=shape[0] * shape[1])
+        return cells.reshape(shape, order="F").astype(float)
 
+    @cached_property
     def shared(self) -> "Ratings":
-        """Keep the records that two or more coders rated, numbered afresh."""
+        """The records that two or more coders rated, numbered afresh."""
         several = np.bincount(self.records) > 1
+        if several.all():
+            return self
         kept, places = several[self.records], np.cumsum(several) - 1
         return Ratings(places[self.records[kept]], self.coders[kept], self.values[kept], self.numbers)
 
@@ -57,11 +64,11 @@ def measure_agreement(ratings: Ratings, *, scale: Scale = "nominal") -> dict[str
     """Give each of `MEASURES`. On a scale other than nominal, all but `percent` give near misses part credit."""
     if len(ratings.coders) == 0 or ratings.coders.min() == ratings.coders.max():
         raise NoAnswerError("Agreement needs two or more coders, and these ratings are from one coder only.")
-    shared = ratings.shared()
+    shared = ratings.shared
     if len(shared.records) == 0 or shared.records.max() == 0:
         overlap = "Only one record was" if len(shared.records) else "The coders don't overlap: no record was"
         raise NoAnswerError(f"{overlap} rated by two or more coders. Have them code some of the same records.")
-    counts = ratings.tally().astype(float)
+    counts = ratings.counts
     sizes = counts.sum(axis=1)
     several, kinds = sizes > 1, counts.shape[1]
     weights = _weights(scale, ratings.numbers, counts[several].sum(axis=0))
@@ -82,8 +89,8 @@ def measure_agreement(ratings: Ratings, *, scale: Scale = "nominal") -> dict[str
 
 def compare_coders(ratings: Ratings) -> tuple[np.ndarray, np.ndarray]:
     """Count each coder's shared records, and how many others agreed: a record counts as the share of them who did."""
-    shared, coders = ratings.shared(), ratings.coders.max() + 1
-    counts = shared.tally()
+    shared, coders = ratings.shared, ratings.coders.max() + 1
+    counts = shared.counts
     agreed = (counts[shared.records, shared.values] - 1) / (counts.sum(axis=1)[shared.records] - 1)
     return np.bincount(shared.coders, minlength=coders), np.bincount(shared.coders, agreed, minlength=coders)
 
@@ -98,17 +105,17 @@ def suggest_partners(coders: int) -> np.ndarray:
 
 def _kappas(ratings: Ratings, weights: np.ndarray) -> list[Coefficient]:
     """Give Cohen's, Fleiss' and Krippendorff's, which all take chance from how often each value was used."""
-    counts = ratings.tally().astype(float)
+    counts = ratings.counts
     within, several, agreeing = counts / counts.sum(axis=1)[:, None], counts.sum(axis=1) > 1, _agreeing(counts, weights)
     return [
-        _coefficient(agreeing[several], _conger_chance(ratings.shared(), weights), several[several]),
+        _coefficient(agreeing[several], _conger_chance(ratings.shared, weights), several[several]),
         _coefficient(agreeing, within @ (weights @ within.mean(axis=0)), several),
         _alpha(agreeing[several], counts[several], weights),
     ]
 
 
 def _with_shared_case(ratings: Ratings, value: np.integer) -> Ratings:
-    pair = np.argsort(np.bincount(ratings.shared().coders))[-2:]
+    pair = np.argsort(np.bincount(ratings.shared.coders))[-2:]
     records, values = np.full(2, ratings.records.max() + 1), np.full(2, value)
     return Ratings(
         np.append(ratings.records, records), np.append(ratings.coders, pair), np.append(ratings.values, values)

@@ -64,16 +64,28 @@ def estimate_change(earlier: Reviews, later: Reviews, *, seed: int = 0) -> Inter
     return _interval(after - before, fewest - most_before, most - fewest_before)
 
 
-def estimate_accuracy(flagged: Reviews, passed: Reviews, *, seed: int = 0) -> tuple[Interval, Interval]:
-    """Estimate the precision and recall of a rule that splits the records. Some must be flagged, and some present."""
-    rng = np.random.default_rng(seed)
-    found, missed = (_plausible_counts(one, rng) for one in (flagged, passed))
-    hits, size = flagged.expand(flagged.present), flagged.sizes.sum()
-    precision, recall = found / size, found / np.maximum(found + missed[::-1], 1)
-    return (
-        _interval(hits / size, *precision),
-        _interval(hits / (hits + passed.expand(passed.present)), *recall),
+def estimate_accuracy(sizes: np.ndarray, counts: np.ndarray, *, seed: int = 0) -> tuple[Interval, Interval]:
+    """Estimate a rule's precision and recall from (strata, flagged, present) `counts` of reviews.
+
+    Some reviews must be flagged, and some present. How a stratum splits four ways is drawn from a Dirichlet, in which
+    an empty cell gets Jeffreys' half only towards the end of the interval that it widens.
+    """
+    rng, right = np.random.default_rng(seed), np.eye(2, dtype=bool)
+
+    def measures(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        shares = cells / np.maximum(cells.sum(axis=(-1, -2), keepdims=True), 1e-12)
+        totals = np.einsum("s,...sfp->fp...", sizes, shares)
+        return totals[1, 1] / np.maximum(totals[1].sum(axis=0), 1e-12), totals[1, 1] / np.maximum(
+            totals[:, 1].sum(axis=0), 1e-12
+        )
+
+    possible = counts.any(axis=2, keepdims=True)
+    worst, best = (
+        measures(rng.gamma(counts + ((counts > 0) | (possible & doubted)) / 2, size=(DRAWS // 4, *counts.shape)))
+        for doubted in (~right, right)
     )
+    precision, recall = (_interval(*ends) for ends in zip(measures(counts), worst, best, strict=True))
+    return precision, recall
 
 
 def reviews_for_width(reviews: Reviews, width: float, *, seed: int = 0) -> int | None:
@@ -108,11 +120,7 @@ def smoothed_rates(reviews: Reviews) -> np.ndarray:
 
 
 def _plausible_shares(reviews: Reviews, rng: np.random.Generator) -> np.ndarray:
-    return _plausible_counts(reviews, rng) / reviews.sizes.sum()
-
-
-def _plausible_counts(reviews: Reviews, rng: np.random.Generator) -> np.ndarray:
-    """Draw (2, draws) counts of cases: with unsettled reviews absent, for the lower end, and with them present.
+    """Draw (2, draws) shares of cases: with unsettled reviews absent, for the lower end, and with them present.
 
     Each stratum's rate comes from Jeffreys' Beta(k + 1/2, n - k + 1/2), and then the cases among its unread records.
     As in Brown, Cai and DasGupta (2001), a stratum with no case adds none to the lower end, and one with nothing else
@@ -124,9 +132,9 @@ def _plausible_counts(reviews: Reviews, rng: np.random.Generator) -> np.ndarray:
         found = {k: k + rng.binomial(unread, rng.beta(k + 0.5, read - k + 0.5, DRAWS)) for k in {fewest, most} if size}
         counts[0] += found[fewest] if fewest else 0
         counts[1] += found[most] if most < read else size
-    return counts
+    return counts / reviews.sizes.sum()
 
 
-def _interval(value: float, fewest: np.ndarray, most: np.ndarray) -> Interval:
+def _interval(value: float | np.ndarray, fewest: np.ndarray, most: np.ndarray) -> Interval:
     low, high = np.quantile(fewest, _ENDS[0]), np.quantile(most, _ENDS[1])
-    return Interval(float(value), float(min(low, value)), float(max(high, value)))
+    return Interval(float(value), float(np.minimum(low, value)), float(np.maximum(high, value)))

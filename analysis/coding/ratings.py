@@ -1,6 +1,7 @@
 """Ratings as one long table, from a file laid out in any of the usual ways."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -28,7 +29,8 @@ _NAMES = {
 _CODER_AND_CODE = re.compile(rf"(?i)((?:{_CODER})[ _.-]?(?:\d+|[a-z]))[ _.:-]+(.+)")
 _A_CODER = re.compile(rf"(?i)(?:{_CODER})[ _.-]?(?:\d+|[a-z])")
 _NOT_A_CODER = r"consensus|final|adjudicated|gold|notes?|comments?|text|date|time(stamp)?|year"
-_GAPS = {"na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "--", "–", "—"}
+_GAPS = {"", "nat", "na", "n/a", "nan", "null", "<na>", "-", "--", "–", "—"}
+_SHEET_ERROR = r"#(n/a|[a-z/0]+[!?])"
 _SAME = dict.fromkeys(("yes", "y", "true", "present"), "1") | dict.fromkeys(("no", "n", "false", "absent"), "0")
 
 
@@ -57,16 +59,17 @@ def to_long(frame: pd.DataFrame, *, roles: Mapping[str, str] | None = None, code
         table, note = _from_long(frame, named, coders)
     else:
         table, note = _from_wide(frame, named, coders)
-    table = table.assign(value=_comparable(table["value"])).dropna(subset="value")
+    table["value"] = _comparable(table["value"])
+    table = table.dropna(subset="value") if table["value"].hasnans else table
     if "round" in table:
         table["round"] = to_numbers(table["round"].astype("str").str.replace(r"(?i)^round\s*", "", regex=True))
     if table.empty:
         raise InputError("The file holds no ratings. Check that they are below the coders' names.")
-    if blank := [name for name in table if table[name].isna().any()]:
+    if blank := [name for name in table if table[name].hasnans]:
         raise InputError(f"Some ratings have no {blank[0]}{' number' * (blank[0] == 'round')}. Fill in every row.")
-    if table["coder"].nunique() > MAX_CODERS:
+    if len(table["coder"].cat.categories) > MAX_CODERS:
         raise InputError(f"There are more than {MAX_CODERS:,} coders. Check which column names them (--coder).")
-    return LongTable(table, (note,))
+    return LongTable(table, (f"{note} Different answers given: {len(table['value'].cat.categories):,}.",))
 
 
 def keep_coders(table: pd.DataFrame, coders: Sequence[str]) -> pd.DataFrame:
@@ -175,10 +178,12 @@ def _from_wide(frame: pd.DataFrame, named: dict[str, list[str]], coders: Sequenc
 
 def _coder_columns(frame: pd.DataFrame, names: list[str]) -> list[str]:
     """Tell coders from ids and comments: by name if names say, or else as the columns that use the same values."""
-    if len(called := [name for name in names if _A_CODER.fullmatch(name)]) > 1 and len(called) == len(names):
+    if len(called := [name for name in names if _A_CODER.fullmatch(name)]) > 1:
         return called
     names = [name for name in names if not re.fullmatch(_NOT_A_CODER, _spaced(name))]
-    values = {name: set(_comparable(frame[name].drop_duplicates()).dropna()) for name in names}
+    values = {
+        name: {_meaning(cell) for cell in frame[name].unique().tolist() if cell is not None} - {None} for name in names
+    }
     names = [name for name in names if values[name]]
     users = Counter(value for name in names for value in values[name])
     alike = [name for name in names if 2 * sum(users[value] > 1 for value in values[name]) >= len(values[name])]
@@ -195,20 +200,24 @@ def _same_spelling(cells: pd.Series) -> pd.Series:
     """Make "Ana" and "ANA ", or 7 and "007", one value, under the spelling that comes first."""
     codes, distinct = pd.factorize(cells)
     text = pd.Series(distinct).astype("str").str.strip()
-    same, _ = pd.factorize(text.str.lower().str.replace(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", regex=True))
+    plain = text.str.normalize("NFKC").str.lower().str.replace(r"\s+", " ", regex=True).str.rstrip(".")
+    same, _ = pd.factorize(plain.str.replace(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", regex=True))
     first = text[~pd.Series(same).duplicated()]
     return pd.Series(pd.Categorical.from_codes(np.append(same, -1)[codes], first), cells.index, name=cells.name)
 
 
 def _comparable(cells: pd.Series) -> pd.Series:
-    """Make "Yes", "TRUE", "1" and "1.0" one value, and "NA" a gap."""
     codes, distinct = pd.factorize(cells)
-    text = [" ".join(str(cell).casefold().split()) for cell in distinct]
-    numbers = (
-        f"{float(cell.replace(',', '.')):.15g}" if re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else cell for cell in text
-    )
-    same, kinds = pd.factorize(pd.array([None if cell in _GAPS else _SAME.get(cell, cell) for cell in numbers], "str"))
+    same, kinds = pd.factorize(np.array([_meaning(cell) for cell in distinct.tolist()], object))
     return pd.Series(pd.Categorical.from_codes(np.append(same, -1)[codes], kinds), cells.index)
+
+
+def _meaning(cell: object) -> str | None:
+    """Make "Yes", "TRUE", "1" and "1.0" one value, and "NA" a gap."""
+    text = " ".join(unicodedata.normalize("NFKC", str(cell)).casefold().split()).removesuffix(".")
+    if re.fullmatch(r"[+-]?\d+([.,]\d+)?(e[+-]?\d+)?", text):
+        return f"{float(text.replace(',', '.')):.15g}"
+    return None if text in _GAPS or re.fullmatch(_SHEET_ERROR, text) else _SAME.get(text, text)
 
 
 def _first_few(names: Sequence[str]) -> str:

@@ -103,7 +103,7 @@ def _rows(
     title: str,
     row: int = _ROW,
 ) -> go.Figure:
-    layout = rows_layout(left, right, row=row) | {"meta": {"minWidth": 620}}
+    layout: dict[str, Any] = rows_layout(left, right, row=row) | {"meta": {"minWidth": 620}}
     layout["xaxis"] |= axis | {"title": {"text": title, "font": {"size": 13, "color": MUTED}}}
     return framed(released, [*traces, layout.pop("trace")], **layout)
 

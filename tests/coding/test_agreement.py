@@ -120,7 +120,7 @@ CLEAN = "A,B,C\n1,1,1\n0,0,1\n0,0,\n1,1,0\n0,0,0\n,1,1\n"
     "text",
     [
         "Record ID;A;B;C;Notes\nr1;Yes;yes ;TRUE;sure\nr2;No;NO;Y;\nr3;no;n;NA;\n"
-        "r4;Present;1,0;absent;\nr5;0;0;0;\nr6;.;1;1;",
+        "r4;Present;1,0;absent;\nr5;0;0.0E+00;No.;\nr6;#N/A;1;1;",
         '"","A","B","C"\n"1",1,1,1\n"2",0,0,1\n"3",0,0,NA\n"4",1,1,0\n"5",0,0,0\n"6",NA,1,1\n',
         "report,A,B,C\nw,1,1,1\nx,0,0,1\ny,0,0,\nz,1,1,0\nu,0,0,0\nv,,1,1\n",
         "Case,Rater,Rating,Comment\n"

@@ -8,7 +8,14 @@ from scipy.special import betaincinv
 import undertold
 from analysis.coding import sampling
 from analysis.coding.classifier import Examples, score_records
-from analysis.coding.estimate import Reviews, estimate_change, estimate_share, reviews_for_width, smoothed_rates
+from analysis.coding.estimate import (
+    Reviews,
+    estimate_accuracy,
+    estimate_change,
+    estimate_share,
+    reviews_for_width,
+    smoothed_rates,
+)
 from analysis.study.coding.scoring import read_features
 
 
@@ -64,6 +71,18 @@ def test_a_change_is_found_only_when_there_is_one():
     early, late = reviews([500, 9_500], [50, 150], [45, 1]), reviews([1_500, 8_500], [50, 150], [45, 2])
     assert estimate_change(early, late).low > 0.04
     assert estimate_change(early, early).low < 0 < estimate_change(early, early).high
+
+
+def test_precision_and_recall_cover_when_the_rule_is_not_the_stratifier():
+    rng, sizes, reviewed = np.random.default_rng(0), np.array([300, 400, 3_300]), np.array([100, 100, 200])
+    chances = np.array([[0.05, 0.27, 0.01, 0.67], [0.72, 0.06, 0.08, 0.14], [0.89, 0.003, 0.1, 0.007]])
+    _, missed, false, found = sizes @ chances
+    covered = []
+    for _ in range(150):
+        precision, recall = estimate_accuracy(sizes, rng.multinomial(reviewed, chances).reshape(3, 2, 2))
+        truths = ((precision, found / (found + false)), (recall, found / (found + missed)))
+        covered.append([one.low <= truth <= one.high for one, truth in truths])
+    assert (np.mean(covered, axis=0) >= 0.9).all()
 
 
 def test_the_planned_reviews_do_reach_the_width():

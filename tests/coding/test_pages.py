@@ -11,13 +11,20 @@ from tests import dashboard
 
 pytestmark = pytest.mark.browser
 
+REPLY = """(desk, turn) => new Promise((replied, failed) => {
+    const look = () => desk.dataset.turn !== turn && replied()
+    new MutationObserver(look).observe(desk, { attributes: true })
+    look()
+    setTimeout(failed, 90000)
+})"""
+
 
 def press(tab, key):
     """Press a key, and wait for the server's reply."""
     desk = tab.page.locator(".ut-desk")
     turn = desk.get_attribute("data-turn")
     tab.page.keyboard.press(key)
-    expect(desk).not_to_have_attribute("data-turn", turn)
+    desk.evaluate(REPLY, turn)
 
 
 def showing(tab):
@@ -115,6 +122,8 @@ def test_the_demo_opens_on_a_finished_example(demo_server, visit, tmp_path):
     tab = visit(demo_server, "corrected-count")
     expect(tab.finding).to_contain_text("In this simulated example")
     assert "Simulated coders" in tab.text
+    assert "2015" in tab.click("Each year").page.locator(".ut-chart").inner_text()
+    expect(tab.choose("By", "Overall only").finding).not_to_contain_text("it rose")
     assert "Simulated coder 6 agrees with the others least" in tab.open("agreement").text
     tab.open("coding?step=Batches").click("How well does each ranking find cases?")
     expect(tab.finding).to_contain_text("the classifier finds")

@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -115,7 +116,7 @@ def _randomness(log: Log, seed: int) -> np.random.Generator:
 
 
 def _add(
-    log: Log, kind: Kind, codes: tuple[str, ...], rows: np.ndarray, chosen: str, team: Team, **design: str
+    log: Log, kind: Kind, codes: tuple[str, ...], rows: np.ndarray, chosen: str, team: Team, **design: Any
 ) -> Batch:
     if 0 < len(team.coders) < team.readers:
         raise InputError(f"Each narrative needs {team.readers} readers, so name at least that many coders, or none.")

@@ -124,7 +124,7 @@ class Log:
 
     def _apply(self, revision: Revision) -> None:
         (what, _, key), value = revision.key.partition("/"), revision.value
-        fields = {name: tuple(part) if isinstance(part, list) else part for name, part in value.items()}
+        fields: dict[str, Any] = {name: tuple(part) if isinstance(part, list) else part for name, part in value.items()}
         if what in ("answer", "decision"):
             self._hear(what, fields.pop("value"), Task(batch=key, **fields), revision.author)
         elif what == "coder" and key not in map(str.casefold, self.coders):
@@ -173,7 +173,8 @@ def digest_rows(study: Study, rows: list[int]) -> list[str]:
         return []
     import pyarrow.parquet as pq
 
-    digests, wanted = {}, np.unique(rows)
+    digests: dict[int, str] = {}
+    wanted = np.unique(rows)
     with pq.ParquetFile(study.build.stages["records"].folder / "narratives.parquet") as file:
         groups, places = np.divmod(wanted, file.metadata.row_group(0).num_rows)
         for group in np.unique(groups):

@@ -61,7 +61,7 @@ def agreement(rated: Rated, *, by: Sequence[str] = (), scale: Scale = "nominal")
 
     def rows_of(table: pd.DataFrame) -> list[dict[str, Any]]:
         ratings, names = encode(table)
-        sizes = {"records": int(np.count_nonzero(np.bincount(ratings.records) > 1)), "coders": len(names)}
+        sizes = {"records": len(np.bincount(ratings.shared.records)), "coders": len(names)}
         return [
             {"measure": name, **asdict(one), **sizes} for name, one in measure_agreement(ratings, scale=scale).items()
         ]
@@ -69,15 +69,16 @@ def agreement(rated: Rated, *, by: Sequence[str] = (), scale: Scale = "nominal")
     def blank(reason: str) -> list[dict[str, Any]]:
         return [{"measure": name, **asdict(Coefficient(note=reason))} for name in MEASURES]
 
-    table, keys, notes = _by_group(rated, by, rows_of, blank)
-    table = table.astype({"records": "Int64", "coders": "Int64"})
-    explained = table[table["note"] != ""].drop_duplicates([*keys, "note"])
-    notes += tuple(f"{_named(row, keys)}{row['note']}" for row in explained.head(8).to_dict("records"))
+    rows, keys, notes = _by_group(rated, by, rows_of, blank)
+    table = pd.DataFrame(rows)
+    if table["records"].hasnans:
+        table = table.astype({"records": "Int64", "coders": "Int64"})
+    notes += tuple(dict.fromkeys(f"{_named(row, keys)}{row['note']}" for row in rows if row["note"]))[:8]
     if scale != "nominal":
         notes += (f"On the {scale} scale near misses earn part credit, which makes these weighted kappas and AC2.",)
     return release_public(table, rated.source).described(
         title="Agreement between coders",
-        finding=_agreement_in_words(table, keys),
+        finding=_agreement_in_words(rows, keys),
         notes=notes,
         method=_METHOD,
         figure="coding.agreement_dots",
@@ -104,7 +105,8 @@ def coders(rated: Rated, *, by: Sequence[str] = (), pooled: bool = False) -> Rel
             for one, partner in zip(order, partners, strict=True)
         ]
 
-    table, keys, notes = _by_group(rated, by, rows_of, lambda reason: [])
+    rows, keys, notes = _by_group(rated, by, rows_of, lambda reason: [])
+    table = pd.DataFrame(rows)
     return release_public(table, rated.source).described(
         title="Each coder's agreement with the others",
         finding="" if keys and len(table.drop_duplicates(keys)) > 1 else _coders_in_words(table),
@@ -118,7 +120,7 @@ def _by_group(
     by: Sequence[str],
     rows_of: Callable[[pd.DataFrame], list[dict[str, Any]]],
     blank: Callable[[str], list[dict[str, Any]]],
-) -> tuple[pd.DataFrame, list[str], tuple[str, ...]]:
+) -> tuple[list[dict[str, Any]], list[str], tuple[str, ...]]:
     """Answer for each group. One that can't be answered says why, and if none can, that is the error."""
     for name in by:
         if name not in ("code", "batch", "round") or name not in rated.table:
@@ -139,7 +141,7 @@ def _by_group(
     if "round" in rated.table and rated.table["round"].nunique() > 1:
         later = "Later rounds follow discussion, so they overstate how well coders agree alone."
         notes += (later if "round" in keys else f"First-round answers only. {later}",)
-    return pd.DataFrame(rows), keys, notes
+    return rows, keys, notes
 
 
 def _groups(table: pd.DataFrame, keys: list[str]) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
@@ -159,22 +161,19 @@ def _named(row: Mapping[str, Any], keys: list[str]) -> str:
     return f"{', '.join(names)}: " if names else ""
 
 
-def _agreement_in_words(table: pd.DataFrame, keys: list[str]) -> str:
-    groups = [
-        table.iloc[start : start + len(MEASURES)].set_index("measure") for start in range(0, len(table), len(MEASURES))
-    ]
-    groups = [group for group in groups if pd.notna(group.at["percent", "value"])]
-    if "round" in keys:
-        groups = [group for group in groups if group["round"].iloc[0] == min(one["round"].iloc[0] for one in groups)]
-    weakest = min(groups, key=lambda group: np.nan_to_num(group.at["krippendorff_alpha", "value"], nan=2))
-    agreed, alpha = weakest.loc["percent"], weakest.loc["krippendorff_alpha"]
+def _agreement_in_words(rows: list[dict[str, Any]], keys: list[str]) -> str:
+    groups = [rows[start : start + len(MEASURES)] for start in range(0, len(rows), len(MEASURES))]
+    groups = [group for group in groups if "records" in group[0]]
+    first_round = min(group[0].get("round", 1) for group in groups)
+    groups = [group for group in groups if group[0].get("round", 1) == first_round]
+    agreed, _, _, alpha, ac1 = min(groups, key=lambda group: np.nan_to_num(group[3]["value"], nan=2))
     lead = f"Agreement is weakest for {_named(agreed, keys)}coders" if len(groups) > 1 else "Coders"
     seen = f"{lead} gave the same answer {percent(agreed['value'])} of the time on {agreed['records']:,} shared records"
     if np.isnan(alpha["value"]):
         return f"{seen}, but only one answer was ever given, so that says nothing of agreement beyond chance."
     return (
         f"{seen}; Krippendorff's alpha is {alpha['value']:.2f} (95% interval {alpha['low']:.2f} to "
-        f"{alpha['high']:.2f}) and Gwet's AC1 is {weakest.at['gwet_ac1', 'value']:.2f}."
+        f"{alpha['high']:.2f}) and Gwet's AC1 is {ac1['value']:.2f}."
     )
 
 

@@ -70,7 +70,8 @@ def corrected_count(
     )
     released = _release(study, source, sheet, names, reviews, np.array(found))
     waiting = int(np.count_nonzero(covered[drawn.drawn]) - whole.reviewed.sum())
-    sentence, notes = _overall(released.table.iloc[0], sheet, log.narratives.noun, source.selection), ()
+    sentence = _overall(released.table.iloc[0], sheet, log.narratives.noun, source.selection)
+    notes: tuple[str, ...] = ()
     if factor and released.table["status"].iloc[0] != WITHHELD:
         clause, notes = (
             _trend(study, drawn, factor, covered) if factor.name == "year" else _range(released, log, factor)
@@ -102,7 +103,7 @@ def plan_reviews(study: Study, *, code: str | None = None, sample: int | None = 
     drawn = _find_sample(log, log.find_sheet(code), sample)
     (whole,) = drawn.tally()
     _check_enough(whole, study, filtered=False)
-    now, goal = estimate_share(whole), f"{width:g} point{'s' * (width != 1)}"
+    now, goal = estimate_share(whole), f"{width:g} point{'' if width == 1 else 's'}"
     more, waiting = reviews_for_width(whole, width / 100), len(drawn.items) - int(whole.reviewed.sum())
     is_now = f"The whole sample's interval is {100 * (now.high - now.low):.1f} points wide"
     if more is None:
@@ -128,7 +129,7 @@ def _find_sample(log: Log, sheet: Sheet, number: int | None) -> Sample:
 def _check_enough(whole: Reviews, study: Study, *, filtered: bool) -> None:
     reviewed, advice = (
         whole.reviewed.sum(),
-        "Widen the filters, or draw a sample within them" if filtered else "Code more",
+        "Widen the filters, or draw a sample within them" if filtered else "Read more on the Coding page",
     )
     if reviewed < (fewest := max(_FEWEST_REVIEWS, study.policy.min_count)):
         raise NoAnswerError(f"Fewer than {fewest} of the sample's narratives have been reviewed here. {advice}.")
@@ -215,16 +216,12 @@ def _overall(row: pd.Series, sheet: Sheet, noun: str, selection: str) -> str:
     return (
         f"“{sheet.name}” is documented for an estimated {_exactly(row['share'])} of {among} (95% interval "
         f"{_exactly(row['low'])} to {_exactly(row['high'])}{', unreliable' * (row['status'] == UNRELIABLE)}), or about "
-        f"{_roughly(row['count'])} of {row['records']:,}{keywords}"
+        f"{row['count']:,} of {row['records']:,}{keywords}"
     )
 
 
 def _exactly(share: float) -> str:
     return percent(share) if share < 0.0995 or share >= 0.99 else f"{share:.1%}"
-
-
-def _roughly(count: int) -> str:
-    return f"{round(int(count), min(0, 3 - len(str(count)))):,}"
 
 
 def _trend(study: Study, drawn: Sample, factor: Factor, covered: np.ndarray) -> tuple[str, tuple[str, ...]]:
@@ -267,9 +264,11 @@ def _disputed(drawn: Sample) -> bool:
 def _cautions(study: Study, sheet: Sheet, drawn: Sample, whole: Reviews, waiting: int) -> list[str]:
     in_words, items = study.policy.count_in_words, drawn.items.values()
     older = sum(bool(item.versions) and sheet.version not in item.versions and not item.decision for item in items)
+    alone = sum(len(item.standing) == 1 and not item.decision for item in items) * (drawn.batches[0].readers != 1)
     cautions = {
         f"From {whole.reviewed.sum():,} randomly drawn reviews.": True,
         f"Drawn and not yet read: {waiting:,}.": waiting,
+        f"Read by one coder so far: {alone:,}.": alone,
         f"Disputed or unclear: {in_words(int(whole.unsettled.sum()))}. The upper end counts them as present, so "
         "settling them narrows the interval.": whole.unsettled.any(),
         f"{older:,} of the reviews followed an earlier version of the code sheet.": older,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...coding import classifier
-from ...coding.estimate import Reviews, estimate_accuracy, tally_reviews
+from ...coding.estimate import estimate_accuracy
 from ...coding.sampling import HIGH, MIDDLE, STRATA, stratify
 from ...disclosure.gate import release_counts
 from ...errors import InputError, NoAnswerError
@@ -93,23 +93,18 @@ def accuracy(study: Study, *, code: str) -> Released:
     (whole,), strata = sample.tally(), sample.strata[rows].astype(np.int64)
     weights = (whole.sizes / np.maximum(np.bincount(strata, minlength=len(STRATA)), 1))[strata]
 
-    def split(flags: np.ndarray) -> list[Reviews]:
-        cells, everyone = flags * len(STRATA) + strata, np.arange(len(rows))
-        sizes = np.bincount(cells, weights, 2 * len(STRATA)).reshape(2, -1).round()
-        parts = tally_reviews(cells, everyone, everyone[present], everyone[:0], shape=sizes.shape)
-        return [replace(part, sizes=size) for part, size in zip(parts, sizes, strict=True)]
-
     table = []
     for ranking, name in rankings(log, sheet).items():
         bands = _held_out_strata(log, sheet, ranking, rows)
         cuts = {"hits": HIGH} if ranking == SEARCH else {"high scores": HIGH, "high and middle scores": MIDDLE}
         for cut, lowest in cuts.items():
-            passed, flagged = split(bands <= lowest)
+            cells = strata * 4 + (bands <= lowest) * 2 + present
+            counts = np.bincount(cells, minlength=len(STRATA) * 4).reshape(-1, 2, 2)
             row = {"ranking": name, "flags": cut, "flagged": weights[bands <= lowest].sum() / weights.sum()}
-            if flagged.sizes.any():
-                for measure, one in zip(("precision", "recall"), estimate_accuracy(flagged, passed), strict=True):
+            if counts[:, 1].any():
+                for measure, one in zip(("precision", "recall"), estimate_accuracy(whole.sizes, counts), strict=True):
                     row |= {measure: one.value, f"{measure}_low": one.low, f"{measure}_high": one.high}
-            table.append(row | {"confirmed": flagged.present.sum()})
+            table.append(row | {"confirmed": counts[:, 1, 1].sum()})
     measures = [measure + end for measure in ("precision", "recall") for end in ("", "_low", "_high")]
     frame = pd.DataFrame(table, columns=["ranking", "flags", "flagged", *measures, "confirmed"])
     source = log.source(sample.batches, sample.batches[0].selection)

@@ -107,7 +107,7 @@ def _outside_scores(author: str) -> None:
     about = "A table with the study's id column and a column of scores, higher for a likelier case."
     if file := uploads.file("Scores", key="scores", about=about):
         column = st.selectbox("The column of scores", column_names(file), index=None)
-        if st.button("Add these scores", disabled=column is None):
+        if st.button("Add these scores", disabled=column is None) and column:
             scored = add_scores(shared.log(), file, column=column, author=author)
             st.toast(f"{scored:,} records have a score. Choose it under Ranked by.")
             st.rerun()

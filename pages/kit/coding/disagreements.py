@@ -53,8 +53,8 @@ def draw(coder: str) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             for value, label in VALUES.items():
                 # The key names the record, so a click can't land on the one that has just taken its place.
-                options = {"key": f"{value}.{batch.key}.{key}.{record}", "on_click": decide, "args": (card.task, value)}
-                st.button(f"Decide: {label}", disabled=not reading, **options)
+                button = f"{value}.{batch.key}.{key}.{record}"
+                st.button(f"Decide: {label}", button, on_click=decide, args=(card.task, value), disabled=not reading)
         if reading:
             shared.narratives(card, code)
         else:
