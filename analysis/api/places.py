@@ -47,7 +47,7 @@ def lasso(table: StudyLike | pd.DataFrame, **model: Any) -> Released:
 
     `table` is a file, a data frame or a study. The options are the command's: `outcome`, `exposure`, `controls`,
     `without`, `keep`, `fixed_effects`, `weights`, `cluster`, `also_select_on`, `penalty`, `raw_exposure`, `population`
-    and `states`. A study fills in what is left out as its pages do, and "none" switches an option off.
+    and `states`. A study fills in what is left out as its pages do. "none" switches an option off.
     """
     return describe_models(_fit(table, **model))
 
@@ -173,17 +173,17 @@ def _fit(
     asked = Specification(
         outcome=outcome,
         exposure=exposure,
-        controls=tuple(name for name in _names(controls or ()) if name not in _names(without)),
+        controls=_names(controls or ()),
         keep=_names(keep),
         also_select_on=_names(also_select_on or ()),
-        fixed_effects=fixed_effects,
-        weights=weights,
-        cluster=cluster,
+        fixed_effects=_column(fixed_effects),
+        weights=_column(weights),
+        cluster=_column(cluster),
         penalty=penalty,
         raw_exposure=raw_exposure,
     )
     cells, name = _read(table)
-    return fit_table(pose_on_table(cells, asked, population=population), Source(name))
+    return fit_table(pose_on_table(cells, asked, without=_names(without), population=population), Source(name))
 
 
 def _read(table: File | pd.DataFrame) -> tuple[pd.DataFrame, str]:
@@ -193,6 +193,10 @@ def _read(table: File | pd.DataFrame) -> tuple[pd.DataFrame, str]:
 def _names(given: Names) -> tuple[str, ...]:
     names = (given,) if isinstance(given, str) else tuple(given)
     return () if names == ("none",) else names
+
+
+def _column(given: str | None) -> str | None:
+    return None if given == "none" else given
 
 
 def _switch(option: str, value: str | None, on: str) -> bool | None:

@@ -48,7 +48,7 @@ def locate_rows(table: pd.DataFrame, *, column: str | None = None, by_name: bool
     reasons = {
         "a state or national total": fips.str.endswith("000", na=False),
         "unallocated to any county": unallocated,
-        "no county code (a total, a second header row, or a place that is not a county)": fips.isna(),
+        "no county code (a total, a second header row, or a name that is not clearly one county's)": fips.isna(),
         "Connecticut's planning regions, which overlap the counties that the file also has": regions & mixed,
         "the same as an earlier row": table.duplicated() if fips.duplicated().any() else False,
     }
@@ -83,8 +83,8 @@ def _readings(table: pd.DataFrame, codes: list[str], places: list[str], states: 
     if numbered and short:
         yield to_fips(to_numbers(table[numbered[0]]) * 1_000 + to_numbers(table[short[0]]))
     for name in places:
-        yield find_counties(table[name], states=table[states[0]] if states else None)
-        yield find_counties(table[name])
+        yield find_counties(table[name], states=table[states[0]] if states else None, distinct=True)
+        yield find_counties(table[name], distinct=True)
 
 
 def _mostly_counties(fips: pd.Series) -> bool:

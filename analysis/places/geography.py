@@ -51,10 +51,11 @@ def is_planning_region(fips: pd.Series) -> pd.Series:
     return fips.str.startswith("091", na=False)
 
 
-def find_counties(labels: pd.Series, *, states: pd.Series | None = None) -> pd.Series:
+def find_counties(labels: pd.Series, *, states: pd.Series | None = None, distinct: bool = False) -> pd.Series:
     """Give the map's code for each label: a code, "Cook County, IL", or a bare name. Null where it is not clear.
 
-    Bare names are looked up in `states`, or else in the one state that has nearly all of them.
+    Bare names are looked up in `states`, or else in the one state that has nearly all of them. If `distinct` labels
+    are different places, as in a county table, then "Baltimore" beside "Baltimore City" is the county.
     """
     labels = labels.astype("str")
     found = to_fips(labels).replace(RECODED)
@@ -64,10 +65,13 @@ def find_counties(labels: pd.Series, *, states: pd.Series | None = None) -> pd.S
     given = (labels if states is None else labels + ", " + states.astype("str").fillna(""))[unread]
     parts = {label: _split(label) for label in given.unique()}
     home = _home_state(name for name, state in parts.values() if not state)
-    codes = {}
-    for label, (name, state) in parts.items():
-        matches = [code for code, where in _by_name().get(name, ()) if (state or home) in ("", where)]
-        codes[label] = matches[0] if len(matches) == 1 else None
+    matches = {
+        label: {code for code, where in _by_name().get(name, ()) if (state or home) in ("", where)}
+        for label, (name, state) in parts.items()
+    }
+    taken = {code for options in matches.values() if distinct and len(options) == 1 for code in options}
+    left = {label: options if len(options) == 1 else options - taken for label, options in matches.items()}
+    codes = {label: min(options) if len(options) == 1 else None for label, options in left.items()}
     return found.mask(unread, given.map(codes)).astype("str")
 
 

@@ -140,7 +140,7 @@ def _in_study(
         if measure.kind == "value" and ": " in label:
             group, label = label.split(": ", 1)
         if not kinds.stem(label):
-            label = f"{file.title} {label.lower()}"
+            label = f"{file.title} {label.lower().removeprefix('number of ')}"
         label = upper_first(label)
     if label in taken:
         label = f"{label} ({file.title}, {measure.name})"

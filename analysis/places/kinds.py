@@ -12,8 +12,10 @@ from .names import says, words
 DEATHS = r"deaths?|died|deceased|mortality|fatal\w*|homicides?|suicides?|overdoses?|murders?"
 EVENTS = rf"{DEATHS}|cases|counts?|numerator|events|victims"
 RATES = r"rates?|per|per\d+k?|crude|adjusted|log|ln|raw ?value|ratio"
-DERIVED = rf"{RATES}|percent\w*|pct|share|proportion|distribution|ci|ci(low|high)|interval|limit|error|se|moe"
+LIMITS = r"ci|ci(low|high)|[lu]c[il]|interval|limit|bound|(lower|upper)$|error|se|moe"
+DERIVED = rf"{RATES}|percent\w*|pct|share|proportion|distribution|{LIMITS}"
 _NOT_COUNTS = rf"{DERIVED}|code|rank|median|mean|average|avg|index|score|income|density|flag|quartile|expectancy"
+_MAY_BE_COUNTS = r"per (year|month|week|county)|mean|average|avg|code|income|lower|upper"
 _POPULATION = r"(tot)?pop(ulation)?s?\d*|popestimate\d*|person ?years|denominator|residents"
 _FILLER = (
     r"deaths|counts?|numerator|number|n|of|total|age|\d+k|100|000|100000|9[05]|low\w*|high|upper|confidence|standard"
@@ -42,10 +44,14 @@ def could_be_count(values: pd.Series) -> bool:
 
 def looks_like_count(values: pd.Series, population: pd.Series | None) -> bool:
     """Tell a count from other whole numbers: its name says so, or it grows with population."""
+    name = str(values.name)
+    if says(name, EVENTS):
+        if could_be_count(values):
+            return True
+        # "Average annual deaths" is a count and "Average age at death" is not, which only the values can tell.
+        values = values.rename(re.sub(rf"\b(?:{_MAY_BE_COUNTS})\b", "", words(name)))
     if not could_be_count(values):
         return False
-    if says(str(values.name), EVENTS):
-        return True
     if population is None or (both := values.notna() & (population > 0)).sum() < 3:
         return False
     size, count = np.log(population[both]), np.log1p(values[both])

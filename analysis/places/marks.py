@@ -10,7 +10,7 @@ NONE, UNSTABLE, SUPPRESSED, SMALL = range(4)
 
 # A spreadsheet turns "1-9" into the ninth of January.
 _MARKS = {
-    SMALL: r"[01] ?(-|–|to) ?\d\d?|(<|<=|≤|less than|under) ?\d\d?|0?9-jan|jan-0?9",
+    SMALL: r"[01] ?(-|–|to) ?\d\d?|(<|<=|≤|less than|under) ?\d\d?|\d\d? or (fewer|less)|0?9-jan|jan-0?9",
     SUPPRESSED: r"suppr.*|\*+|\(?[sd]\)?|dsu|withheld|\d+ ?(-|–|to) ?\d+",
     UNSTABLE: r".*(unreliable|unstable).*",
 }

@@ -21,6 +21,8 @@ Kind = Literal["index", "rate", "gap", "count", "population", "value"]
 
 RESIDENTS = "residents"
 """The population that the tract counts add up to."""
+_MOST_RESIDENTS = 0.6
+"""A population below this share of the residents is only some of them."""
 _BAND = re.compile(
     r"(?:ages?[_ ]?)?(?<!\d)((?:<|under|less than)[_ ]?\d\d?|\d\d?[_ ]?(?:-|–|_|to)[_ ]?\d{1,3}"
     r"|\d{1,3}(?: years)?[_ ]?(?:\+|plus|(?:and|or)[_ ](?:over|older))|\d\d?(?= year))(?!\d)(?:[_ ]years?)?",
@@ -103,7 +105,8 @@ def find_measures(
     size = sheet.values[populations[0]] if populations else residents.reindex(sheet.index).astype(float)
     others = [name for name in sheet.values if name not in populations and name not in not_counts]
     found = [name for name in others if name in counts or kinds.looks_like_count(sheet.values[name], size)]
-    pairs = {name: counts.get(name) or _population_of(name, populations) for name in found}
+    partial = [name for name in populations if (sheet.values[name] / residents).median() < _MOST_RESIDENTS]
+    pairs = {name: counts.get(name) or _population_of(name, populations, partial=partial) for name in found}
     if found and not populations:
         census = sheet.add("Census residents", size.to_numpy())
         pairs = {name: None if race_in(name) or _BAND.search(name) else census for name in found}
@@ -115,7 +118,10 @@ def find_measures(
         if population and (says(count, kinds.DEATHS) or not says(count, "numerator")):
             _add_rate(sheet, count, population)
     if unpaired := [count for count, population in pairs.items() if not population]:
-        sheet.notes.append(f"No rate was made, because no population column matches: {some(unpaired)}.")
+        sheet.notes.append(
+            f"No rate was made, because no one population column matches: {some(unpaired)}. "
+            "Add the table again and name the count's population (--count COL=POPULATION)."
+        )
 
     for count, population in pairs.items():
         sheet.offer(count, "count", counts=(count,), populations=(population,) if population else ())
@@ -133,13 +139,21 @@ def _about(name: str) -> frozenset[str]:
     return kinds.stem(_BAND.sub(" ", name)) | ({str(read_age_band(band[1]))} if band else set())
 
 
-def _population_of(count: str, populations: list[str]) -> str | None:
+def _population_of(count: str, populations: list[str], *, partial: Collection[str]) -> str | None:
+    """Find the one population whose name fits a count's. A `partial` one, such as people in poverty, must match it."""
     fitting = [name for name in populations if race_in(name) == race_in(count)]
     fitting = [name for name in fitting if bool(_BAND.search(name)) == bool(_BAND.search(count))]
-    matching = [name for name in fitting if _about(name) <= _about(count)]
-    if matching:
-        return max(matching, key=lambda name: len(_about(name)))
-    return fitting[0] if len(fitting) == 1 and not says(fitting[0], "denominator") else None
+    if matching := [name for name in fitting if _about(name) <= _about(count)]:
+        fit = {name: (len(_about(name)), len(_years(name) & _years(count)), not _years(name)) for name in matching}
+        best = [name for name in matching if fit[name] == max(fit.values())]
+    else:
+        best = fitting if race_in(count) or _BAND.search(count) else [name for name in fitting if name not in partial]
+        best = [] if any(says(name, "denominator") for name in best) else best
+    return best[0] if len(best) == 1 else None
+
+
+def _years(name: str) -> set[str]:
+    return set(re.findall(r"(?<!\d)(?:19|20)\d\d", name))
 
 
 def _add_rate(sheet: _Sheet, count: str, population: str) -> None:
@@ -203,11 +217,11 @@ def _offer_the_rest(
     alike = kinds.follows(values, pd.DataFrame(rates, index=sheet.index))
     stems = {count: kinds.stem(count) for count in pairs}
     for name in names:
-        own, derived = kinds.stem(name), says(name, kinds.DERIVED)
+        own, derived = kinds.stem(name), says(name, f"{kinds.DERIVED}|low(er)?|high|upper")
         tied = [count for count in pairs if derived and own == stems[count]]
         tied = tied or [count for count in pairs if alike.at[name, count] or (derived and not own)]
         about_deaths = any(says(word, f"{kinds.DEATHS}|cases") for word in (name, *tied))
-        is_rate = says(name, kinds.RATES) and not says(name, "ci|interval|limit|error|log|ln") and about_deaths
+        is_rate = says(name, kinds.RATES) and not says(name, f"{kinds.LIMITS}|log|ln") and about_deaths
         if name not in not_counts and kinds.could_be_count(values[name]):
             tied = [name]
         elif derived or about_deaths:

@@ -1,18 +1,20 @@
 """Any one table as the input of a model, with no study."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..text.cells import find_column
+from ..text.cells import find_column, plain_name
 from .county_rows import locate_rows
 from .geography import RECODED, states_of
 from .joined import STATE
+from .kinds import RATES
 from .marks import read_numbers
 from .measures import Measure
-from .names import one_spelling, plural
+from .names import one_spelling, plural, says
 from .outcomes import crude_rate, log_rate
 from .question import Posed
 from .sample import Specification
@@ -20,7 +22,9 @@ from .segregation import INDICES, measure_segregation
 from .tracts import census_2010
 
 
-def pose_on_table(table: pd.DataFrame, asked: Specification, *, population: str | None = None) -> Posed:
+def pose_on_table(
+    table: pd.DataFrame, asked: Specification, *, without: Sequence[str] = (), population: str | None = None
+) -> Posed:
     """Find and read the columns. With a `population`, the outcome is a count and its log rate is modelled.
 
     Where the rows have county codes, totals are set aside, and `state` and the 2010 indices count as columns.
@@ -32,21 +36,25 @@ def pose_on_table(table: pd.DataFrame, asked: Specification, *, population: str 
         if repeats := int(rows.fips.duplicated().sum()):
             notes.append(f"{plural(repeats, 'row')} repeat a county, and each counts as an observation.")
         fips = pd.Index(rows.fips.replace(RECODED))
-        if STATE in (asked.fixed_effects, asked.cluster) and STATE not in table.columns.str.lower():
+        named = (asked.outcome, asked.exposure, *asked.controls, *asked.keep, *asked.also_select_on)
+        wanted = {plain_name(name) for name in (*named, asked.fixed_effects, asked.cluster) if name}
+        lacking = wanted - set(map(plain_name, table.columns))
+        if STATE in lacking:
             table = table.assign(**{STATE: states_of(fips).to_numpy()})
-        if asked.exposure in INDICES and asked.exposure not in table.columns.str.lower():
-            indices = measure_segregation(census_2010())
-            table = table.assign(**{asked.exposure: indices[asked.exposure].reindex(fips).to_numpy()})
-            notes.append(f"'{asked.exposure}' is from the 2010 Census.")
+        if borrowed := [name for name in INDICES if plain_name(name) in lacking]:
+            indices = measure_segregation(census_2010()).reindex(fips)
+            table = table.assign(**{name: indices[name].to_numpy() for name in borrowed})
+            notes.append(f"From the 2010 Census: {', '.join(borrowed)}.")
 
     def found(name: str) -> str:
         return find_column(table.columns, name)
 
+    unwanted = set(map(found, without))
     spec = replace(
         asked,
         outcome=found(asked.outcome),
         exposure=found(asked.exposure),
-        controls=tuple(map(found, asked.controls)),
+        controls=tuple(name for name in map(found, asked.controls) if name not in unwanted),
         keep=tuple(map(found, asked.keep)),
         also_select_on=tuple(map(found, asked.also_select_on)),
         fixed_effects=asked.fixed_effects and found(asked.fixed_effects),
@@ -59,11 +67,18 @@ def pose_on_table(table: pd.DataFrame, asked: Specification, *, population: str 
     outcome = Measure(spec.outcome, spec.outcome, "value")
     if population:
         count, people = columns[spec.outcome], _numbers(table[found(population)])
+        if over := np.count_nonzero(count > people):
+            if over > np.count_nonzero(count <= people):
+                raise InputError(f"'{spec.outcome}' is above '{population}' in most rows. Are the two swapped?")
+            notes.append(f"'{spec.outcome}' is above '{population}' in {plural(int(over), 'row')}, so no rate is made.")
+            count = np.where(count > people, np.nan, count)
+        if says(spec.outcome, RATES) and (count % 1 > 0).any():
+            raise InputError(f"'{spec.outcome}' is a rate already. Leave out the population, or name the count.")
         name = f"{spec.outcome} per 100,000"
         outcome = Measure(name, name, "rate", log=f"{name} (log)")
         columns |= {name: crude_rate(count, people), outcome.log: log_rate(count, people)}
         spec = replace(spec, outcome=outcome.log)
-    exposure = Measure(spec.exposure, spec.exposure, "value")
+    exposure = Measure(spec.exposure, spec.exposure, "index" if spec.exposure in INDICES else "value")
     return Posed(pd.DataFrame(columns), spec, np.ones(len(table), dtype=bool), outcome, exposure, tuple(notes))
 
 

@@ -10,7 +10,7 @@ from ..errors import InputError, MissingPartError
 from . import covid_study
 from .geography import state_names
 from .joined import STATE, Places
-from .kinds import DEATHS
+from .kinds import DEATHS, LIMITS
 from .measures import RESIDENTS, Measure
 from .names import says, some
 from .sample import FEW_CLUSTERS, Penalty, Specification
@@ -88,7 +88,7 @@ def default_controls(places: Places, outcome: Measure, exposure: Measure) -> tup
         for measure in map(places.measures.__getitem__, places.of_kind("value"))
         if measure not in (outcome, exposure)
         and measure.simulated == outcome.simulated
-        and not says(measure.label, r"ci|interval|limit|error|moe|code|flag|rank")
+        and not says(measure.label, f"{LIMITS}|code|flag|rank")
     ]
     bad = [measure for measure in plain if counts_the_outcome(measure, outcome)]
     plain = [measure for measure in plain if measure not in bad]
@@ -119,11 +119,22 @@ def among_states(places: Places, states: tuple[str, ...]) -> np.ndarray:
     return places.states.isin(states).to_numpy() if states else np.ones(len(places.values), dtype=bool)
 
 
+def _as_rate(places: Places, outcome: Measure) -> Measure:
+    """Put a count's crude rate in its place, since a model of the count itself would measure the county's size."""
+    if outcome.kind != "count":
+        return outcome
+    for name in places.of_kind("rate"):
+        rate = places.measures[name]
+        if rate.counts == outcome.counts and rate.populations and not rate.interval:
+            return rate
+    raise InputError(f"'{outcome.label}' is a count with no rate. Add its table again with --count COL=POPULATION.")
+
+
 def pose(places: Places, question: Question) -> Posed:
     """Fill in the defaults, and name the columns to model."""
     if not (question.outcome or outcomes(places)):
         raise MissingPartError("This study has no county outcome. Add a table of counts or rates by county.")
-    outcome = places.find(question.outcome or outcomes(places)[0])
+    outcome = _as_rate(places, places.find(question.outcome or outcomes(places)[0]))
     exposure = places.find(question.exposure) if question.exposure else default_exposure(places, outcome)
     own = (outcome.name, exposure.name)
 

@@ -37,9 +37,9 @@ def index(outcome: str | None, **widget: Any) -> str:
         key="index",
         index=None,
         placeholder=usual.label,
-        help="How unevenly groups are spread over a county's census tracts, from 0 to 1. **Relative diversity** and "
-        "**Theil's H** compare each tract's mix with the county's; **dissimilarity** is about how many "
-        "people would have to move.",
+        help="How unevenly groups are spread over a county's census tracts, from 0 to 1: higher is more segregated. "
+        "**Relative diversity** and **Theil's H** compare each tract's mix with the county's; **dissimilarity** is "
+        "about how many people would have to move. **Exposure** alone runs the other way.",
         **_LASTING,
         **widget,
     )

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import undertold
+from analysis.errors import InputError
 from analysis.places.covid_study import GROUPS
 
 PAPER = ["--outcome", "d_r_log_usaf", "--exposure", "seg_reldiv_all", "--fixed-effects", "state_ab"]
@@ -86,6 +87,33 @@ def test_state_totals_are_not_taken_for_counties(confounded, census):
     assert (result.table.n[0], result.notes) == (399, ("Set aside 1 row: a state or national total.",))
 
 
+def test_options_on_a_file_are_read_as_in_a_study(rows, table):
+    models = rows("lasso", table, *MODEL, "--without", "X1", "--weights", "none", "--cluster", "none")
+    assert models[-1]["controls"] == ["x0", "x2", "x3"]
+
+
+def test_a_census_index_works_as_any_column(confounded, census):
+    table = confounded.assign(fips=np.unique(census.county)[:400])
+    result = undertold.lasso(table, outcome="y", exposure="theil_h", keep="Black isolation", fixed_effects="State")
+    assert result.table.controls.iat[-1] == ["black_isolation"]
+    assert "more segregated" in result.finding
+
+
+def test_a_count_needs_a_population_that_can_hold_it(confounded):
+    table = confounded.assign(deaths=np.arange(400) % 7, people=1_000, rate=confounded.w)
+    for outcome, population, cause in (("people", "deaths", "swapped"), ("rate", "people", "a rate already")):
+        with pytest.raises(InputError, match=cause):
+            undertold.lasso(table, outcome=outcome, population=population, exposure="d")
+    table.loc[0, "deaths"] = 1_001
+    result = undertold.lasso(table, outcome="deaths", population="people", exposure="d")
+    assert result.table.n[0] == 399
+    assert "single figures" in result.notes[-1]
+    common = undertold.lasso(
+        table.assign(deaths=table.deaths + 50), outcome="deaths", population="people", exposure="d"
+    )
+    assert "single figures" not in " ".join(common.notes)
+
+
 def test_an_impossible_multiple_has_no_numbers_and_says_why(cli, table):
     result = cli("sensitivity", table, *MODEL, "--benchmark", "x1", "--format", "json")
     assert [row["adjusted_estimate"] is None for row in json.loads(result.stdout)] == [False, False, True]
@@ -101,6 +129,7 @@ def test_a_benchmark_that_no_lasso_picked_joins_the_model(cli, table):
     [
         (["lasso", "--outcome", "y"], "exposure"),
         (["lasso", *MODEL, "--keep", "nope"], "no column 'nope'"),
+        (["lasso", *MODEL, "--without", "nope"], "no column 'nope'"),
         (["lasso", *MODEL, "--keep", "label"], "does not hold numbers"),
         (["lasso", *MODEL, "--cluster", "label"], "one cluster"),
         (["lasso", *MODEL, "--weights", "x4"], "below zero"),

@@ -55,7 +55,7 @@ def test_a_study_without_tables_maps_the_census(overdose):
     undertold.add_places(overdose, remove="overdose")
     study = undertold.open_study(overdose.folder)
     result = maps.county_map(study, state="IL")
-    assert "Cook County, IL (0.435)" in result.finding
+    assert "the most segregated is Cook County, IL (0.435)" in result.finding
     assert (len(result.table), result.source.synthetic) == (102, "")
     with pytest.raises(MissingPartError, match="no county outcome"):
         models.double_lasso(study, question=Question())
@@ -96,6 +96,18 @@ def test_a_topics_share_by_county_is_its_prevalence(demo_study):
 def test_the_demos_known_effects_are_recovered(simulated, question, truth):
     table = models.double_lasso(simulated, question=question).table.set_index("model")
     assert table.low["double_lasso"] < truth < table.high["double_lasso"] < table.low["unadjusted"]
+
+
+def test_a_count_is_modelled_as_its_rate(simulated):
+    by_count = models.double_lasso(simulated, question=Question(outcome="Simulated injury deaths"))
+    assert by_count.finding == models.double_lasso(simulated, question=INJURY).finding
+
+
+def test_sentences_say_which_way_an_index_runs(simulated):
+    for shows in ("index", "both"):
+        assert "more segregated" in maps.county_map(simulated, shows=shows).finding
+        assert "segregated" not in maps.county_map(simulated, shows=shows, index="black_white_exposure").finding
+    assert "more segregated than 99%" in maps.county_profile(simulated, fips="17031").finding
 
 
 def test_the_sentence_converts_log_points(simulated):
@@ -167,6 +179,7 @@ def test_the_figures_draw_the_tables_numbers(simulated):
     assert undertold.figure(result).data[1].x == (result.table.percent[2],)
     bounds = sensitivity.omitted_variable(simulated, question=Question(), multiple=0.5)
     assert list(undertold.figure(bounds).data[-1].x) == bounds.table.r2_exposure.dropna().tolist()
+    assert undertold.figure(bounds).layout.yaxis.title.text == "Outcome's remaining variance explained"
     impact = sensitivity.impact(simulated, question=Question())
     curve = next(trace for trace in undertold.figure(impact).data if trace.name and "Threshold" in trace.name)
     np.testing.assert_allclose(np.multiply(curve.x, curve.y), impact.details["threshold"])

@@ -55,8 +55,8 @@ def bias_contours(released: Released) -> go.Figure:
         height=_HEIGHT,
         margin={"t": 34, "b": 56},
         meta={"minWidth": 520},
-        xaxis=_axis("Share of the exposure's remaining variance that the confounder explains", 0, x[-1], "~%"),
-        yaxis=_axis("Share of the outcome's", 0, y[-1], "~%") | {"automargin": True},
+        xaxis=_axis("Exposure's remaining variance explained by the confounder", 0, x[-1], "~%"),
+        yaxis=_axis("Outcome's remaining variance explained", 0, y[-1], "~%") | {"automargin": True},
         annotations=point_labels(
             [*table["r2_exposure"], *dots[:, 0]],
             [*table["r2_outcome"], *dots[:, 1]],
@@ -103,7 +103,7 @@ def impact_curve(released: Released) -> go.Figure:
         margin={"t": 34, "b": 56},
         meta={"minWidth": 520},
         xaxis=_axis("Partial correlation with the exposure", -wide, wide, "~g") | cross,
-        yaxis=_axis("With the outcome", -tall, tall, "~g") | cross | {"automargin": True},
+        yaxis=_axis("Partial correlation with the outcome", -tall, tall, "~g") | cross | {"automargin": True},
         annotations=point_labels(
             strongest["r_exposure"].tolist(),
             strongest["r_outcome"].tolist(),

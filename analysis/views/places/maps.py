@@ -23,7 +23,7 @@ from ..prevalence import SHARES_METHOD
 from ..subjects import Subject, find_outcome
 from .fitted import source_of
 from .tables import INDEX_METHOD
-from .wording import number
+from .wording import number, rises_with_segregation
 
 Shows = Literal["index", "measure", "both"]
 ZERO, NO_DATA = "zero", "no data"
@@ -111,7 +111,7 @@ def county_profile(study: Study, *, fips: str) -> Released:
     finding = f"{name} has no value for {lower_first(index.label)}."
     if not np.isnan(row["value"]):
         finding = f"{name} has a {lower_first(index.label)} of {row['value']:.3f}, "
-        finding += f"higher than {min(row['percentile'], 99):.0f}% of counties."
+        finding += f"which is more segregated than {min(row['percentile'], 99):.0f}% of counties."
     return released.described(title=f"{name}, {state}", finding=finding)
 
 
@@ -222,8 +222,10 @@ def _finding(
             return f"Too few counties{place} have both values to compare them."
         r = trend["r"]
         way = "is about the same" if abs(r) < 0.1 else f"tends to be {'higher' if r > 0 else 'lower'}"
+        index = lower_first(x.label)
+        where = f"in the more segregated ones, by {index}" if rises_with_segregation(x) else f"where {index} is higher"
         return (
-            f"Across {trend['n']:,} counties{place}, “{y.label}” {way} where {lower_first(x.label)} is higher "
+            f"Across {trend['n']:,} counties{place}, “{y.label}” {way} {where} "
             f"(correlation {r:.2f}, weighted by population), before adjusting for anything."
         )
     measure, column = (x, "index") if shows == "index" else (y, "value")
@@ -231,13 +233,15 @@ def _finding(
     if values.empty:
         return f"No county{place} has a value of “{measure.label}” that can be shown."
     write = "{:.1%}".format if measure.name == "share" else number
-    sentence = f"“{measure.label}” has a median of {write(values.median())} over {plural(len(values), 'county')}{place}"
+    name = f"“{measure.label}”" + " (higher is more segregated)" * rises_with_segregation(measure)
+    sentence = f"{name} has a median of {write(values.median())} over {plural(len(values), 'county')}{place}"
     sentence += " that can be shown" * bool(shows != "index" and (table["status"] == WITHHELD).any())
     # The extremes of small counties are mostly noise.
     large = table[table["residents"] >= 100_000]
     large = large if shows == "index" else large[large["status"] == SHOWN]
     if large[column].count() > 1:
         top = large.loc[large[column].idxmax()]
-        sentence += f". Of those with 100,000 residents or more, it is highest in {top['county']}, {top['state']}"
+        highest = "the most segregated is" if rises_with_segregation(measure) else "it is highest in"
+        sentence += f". Of those with 100,000 residents or more, {highest} {top['county']}, {top['state']}"
         sentence += f" ({write(top[column])})"
     return f"{sentence}."

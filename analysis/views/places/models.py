@@ -20,7 +20,7 @@ from ...released import Released
 from ...study.places import load_places
 from ...study.study import Study
 from .fitted import Fitted, fit_study, source_of
-from .wording import change, number
+from .wording import change, number, rises_with_segregation
 
 PENALTIES = {"plugin": "Plug-in", "cv": "Cross-validated", "none": "All controls"}
 INTERSECTION = "Intersection (not valid)"
@@ -92,15 +92,13 @@ def picked_controls(study: Study, *, question: Question) -> Released:
 def specification_curve(study: Study, *, question: Question) -> Released:
     """Refit under each penalty, weighting and index, and with the intersection that is sometimes described instead."""
     places, fitted = study.part(load_places), fit_study(study, question)
-    rows = []
+    asked, rows = (fitted.posed.exposure.name, PENALTIES[question.penalty], question.weighted), []
     for index in sibling_indices(places, fitted.posed.exposure):
         posed = pose(places, replace(question, exposure=index, weighted=True))
         weighted = draw_sample(posed.table, posed.specification, among=posed.among)
         for selection, controls in _control_sets(weighted).items():
             for weights, sample in (("Population", weighted), ("None", replace(weighted, weights=None))):
-                own = (index, selection, sample is weighted) == (
-                    fitted.posed.exposure.name, PENALTIES[question.penalty], question.weighted
-                )  # fmt: skip
+                own = (index, selection, sample is weighted) == asked
                 with suppress(NoAnswerError):
                     model = estimate(sample, controls)
                     choices = {"selection": selection, "weights": weights, "index": posed.exposure.label}
@@ -199,17 +197,16 @@ def _with_percent(table: pd.DataFrame, outcome: Measure) -> pd.DataFrame:
 
 def _axis(fitted: Fitted) -> str:
     step = "unit" if fitted.sample.specification.raw_exposure else "standard deviation"
-    return f"Difference in the outcome for one {step} of {lower_first(fitted.posed.exposure.label)}"
+    exposure = fitted.posed.exposure
+    if rises_with_segregation(exposure):
+        return f"Difference in the outcome for one {step} more segregation, by {lower_first(exposure.label)}"
+    return f"Difference in the outcome for one {step} of {lower_first(exposure.label)}"
 
 
 def _effect_in_words(fitted: Fitted) -> str:
     outcome, exposure, model = fitted.posed.outcome, fitted.posed.exposure, fitted.chosen
     step = "one unit" if fitted.sample.specification.raw_exposure else "one standard deviation"
-    more = (
-        "more segregated"
-        if exposure.kind == "index" and "exposure" not in exposure.name
-        else f"higher on “{exposure.label}”"
-    )
+    more = "more segregated" if rises_with_segregation(exposure) else f"higher on “{exposure.label}”"
     events, per, adjusted = lower_first(outcome.label).partition(" per 100,000")
     subject = f"the {'age-adjusted ' * ('age' in adjusted)}rate of {events}" if per else f"“{outcome.label}”"
     subject = f"the {outcome.label}, as a ratio of rates," if outcome.kind == "gap" else subject
@@ -233,9 +230,8 @@ def _command(question: Question) -> str:
     for option in ("controls", "without", "keep"):
         names = [f'"{name}"' if "," in name else name for name in getattr(question, option) or ()]
         options.append((option, ",".join(names)))
-    options += [
-        ("also-select-on", name) for name in question.also_select_on or ["none"] * (question.also_select_on == ())
-    ]
+    if question.also_select_on is not None:
+        options += [("also-select-on", name) for name in question.also_select_on or ["none"]]
     options += [
         ("weights", None if question.weighted else "none"),
         ("fixed-effects", None if question.state_effects else "none"),
