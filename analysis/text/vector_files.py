@@ -186,8 +186,19 @@ def _read_text(blocks: Iterator[list[bytes]], dimensions: int, *, line: int) -> 
             raise _UnusableError(
                 f"has something other than a number near line {line + bad:,}. Numbers need a decimal point, like -0.25."
             ) from None
+        if _ends_inside_a_number(block[-1]):
+            raise _UnusableError(
+                "seems to be cut short inside its last number. Download it again or, if it is whole, end it with a "
+                "line break."
+            )
         line += len(block)
     return words, np.frombuffer(table, np.float32).reshape(len(words), dimensions)
+
+
+def _ends_inside_a_number(text: bytes) -> bool:
+    """Tell a cut from a mere lack of a final line break: the last of many numbers is shorter than all the rest."""
+    lengths = [len(number.lstrip(b"-")) for number in text.split()[1:]]
+    return not text[-1:].isspace() and len(lengths) >= 10 and lengths[-1] < min(lengths[:-1])
 
 
 def _split_odd_line(text: bytes, dimensions: int, number: int) -> tuple[bytes, bytes]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..bias.axes import find_direction, remove_direction
 from ..bias.space import Space
-from ..bias.weat import DRAWS, MOST_EXACT, weat
+from ..bias.weat import DRAWS, MOST_EXACT, Weat, weat
 from ..bias.word_lists import Axis, WordTest
 from ..disclosure.gate import release_public
 from ..errors import InputError
@@ -51,12 +51,14 @@ def association(space: Space, *, test: WordTest, remove: Axis | None = None, see
     x, y, a, b = test.names
     interval = "" if np.isnan(result.low) else f" (95% interval {result.low:.2f} to {result.high:.2f})"
     lean = "lean" if result.p < 0.05 else "don't clearly lean"
+    # p is one-sided, so a strong association the other way would otherwise read as none.
+    reverse = f" They lean further toward {b}, the reverse of what was tested." if _is_reversed(result) else ""
     targets = np.concatenate([found["X"].rows, found["Y"].rows])
     words = word_table(space, targets, set=np.repeat([x, y], [sizes["n_x"], sizes["n_y"]]), lean=result.associations)
     return release_public(pd.DataFrame([row | {"missing": list(map(space.spoken, missing))}]), space.source).described(
         title=test.title,
         finding=f"Words for {x} {lean} further toward {a} than words for {y} do: effect size {result.effect_size:.2f}"
-        f"{interval}, {'exact' if result.exact else 'estimated'} {p_value(result.p)}.",
+        f"{interval}, {'exact' if result.exact else 'estimated'} {p_value(result.p)}.{reverse}",
         notes=notes,
         method=_METHOD,
         figure="words.associations",
@@ -64,3 +66,8 @@ def association(space: Space, *, test: WordTest, remove: Axis | None = None, see
         sets=(x, y),
         ends=(a, b),
     )
+
+
+def _is_reversed(result: Weat) -> bool:
+    """Tell whether the test would be significant with X and Y swapped. Both tails count the observed split."""
+    return 1 - result.p + 1 / result.splits < 0.05

@@ -92,11 +92,20 @@ def test_a_truncated_file_is_never_read_as_whole(tmp_path, name):
     path = tmp_path / name
     write_vectors(SAMPLE, path)
     whole = path.read_bytes()
-    # Text that is cut inside its very last number looks like text saved without a final line break.
+    # In so short a row, a cut inside the very last number looks like text saved without a final line break.
     for size in range(whole.rindex(b" ") + 2 if name == "v.txt" else len(whole) - 1):
         path.write_bytes(whole[:size])
         with pytest.raises(InputError):
             read_vectors(path)
+
+
+def test_a_cut_inside_the_last_number_is_told_from_a_missing_line_break(tmp_path):
+    whole = b"she" + b" 0.123456" * 20 + b"\nhe" + b" -0.654321" * 20
+    (tmp_path / "v.txt").write_bytes(whole)
+    assert read_vectors(tmp_path / "v.txt").words == ("she", "he")
+    (tmp_path / "v.txt").write_bytes(whole[:-1])
+    with pytest.raises(InputError, match="inside its last number"):
+        read_vectors(tmp_path / "v.txt")
 
 
 def test_a_numpy_table_needs_its_words_and_holds_no_pickle(tmp_path):

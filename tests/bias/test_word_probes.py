@@ -10,7 +10,9 @@ from safetensors.numpy import save_file
 import undertold
 from analysis.bias import hub
 from analysis.bias.slurs import is_slur
+from analysis.bias.space import Space
 from analysis.errors import InputError, NoAnswerError
+from analysis.released import Source
 from analysis.text.vector_files import WordVectors, write_vectors
 from analysis.views.export import to_json
 
@@ -281,3 +283,11 @@ def test_any_axis_and_any_two_groups_can_be_compared(demo_study):
         undertold.topic_gender(demo_study, where={"sex": "Female"})
     with pytest.raises(InputError, match="Name the two groups"):
         undertold.topic_gender(demo_study, by="race")
+
+
+def test_an_association_the_other_way_is_not_reported_as_none():
+    angles = np.array([0, 3, 0.1, 0.2, 0.3, 0.4, 2.6, 2.7, 2.8, 2.9])
+    space = Space(list("abcdefghij"), np.column_stack([np.cos(angles), np.sin(angles)]), Source("circle"))
+    sets = {"x": "c,d,e,f", "y": "g,h,i,j"}
+    assert "reverse" not in undertold.weat(space, **sets, a="a", b="b").finding
+    assert "toward B, the reverse" in undertold.weat(space, **sets, a="b", b="a").finding
