@@ -85,9 +85,8 @@ def _pages(study: Study) -> Iterator[Comparison]:
             tab, waits = dashboard.Visitor(browser, server).open(page), []
             # Each click adds a site to the filter, so that no answer comes from a cache.
             for site in study.part(Narratives).factors["site"].levels[:9]:
-                tab.page.locator(".st-key-site input").first.click()
+                tab.page.locator(".st-key-site input").first.press_sequentially(site)
                 waits.append(click_to_painted(tab, tab.page.get_by_role("option", name=site, exact=True), ".ut-chart"))
-                tab.page.keyboard.press("Escape")
             tab.context.close()
             yield Comparison(f"Click to painted, {page} page", "an empty rerun", median(waits), empty, 3, baseline=True)
 

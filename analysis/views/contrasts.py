@@ -79,7 +79,7 @@ def compare_everything(study: Study, selection: Selection, model: Model, code: i
     if not len(places):
         raise NoAnswerError("Every topic is folded away. Show one on the Topic atlas page.")
     rows = estimate(
-        model, replace(outcomes.presence, bits=outcomes.presence.bits[:, places]), study.policy, shown_terms=1
+        model, replace(outcomes.presence, bits=outcomes.presence.bits.take(places, axis=1)), study.policy, shown_terms=1
     )
     released = release_odds(rows, selection.source, study.policy, within="outcome")
     references = released.table[released.table["reference"]]
