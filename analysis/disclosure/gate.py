@@ -19,6 +19,27 @@ def release_public(table: pd.DataFrame, source: Source) -> Released:
     return Released(table, source)
 
 
+def partners(hidden: ArrayLike, counts: ArrayLike, within: ArrayLike | None = None) -> np.ndarray:
+    """Mark the cells to withhold beside `hidden` ones, where the cells (of each `within` group) add up to a shown total.
+
+    A lone withheld cell is that total less the others, so the smallest other that isn't zero goes with it.
+    """
+    withheld, sizes = np.asarray(hidden, bool), np.asarray(counts, float)
+    groups = np.zeros(len(withheld), int) if within is None else pd.factorize(np.asarray(within))[0]
+    marked = np.zeros(len(withheld), bool)
+    for group in np.flatnonzero(np.bincount(groups, withheld) == 1):
+        if len(others := np.flatnonzero((groups == group) & ~withheld & (sizes > 0))):
+            marked[others[sizes[others].argmin()]] = True
+    return marked
+
+
+def release_parts(table: pd.DataFrame, source: Source, policy: Policy, *, count: str) -> Released:
+    """Release counts that add up to a total which is shown beside them."""
+    counts = table[count].to_numpy()
+    hidden = policy.is_small(counts) | partners(policy.is_small(counts), counts)
+    return Released(table.assign(**{count: _whole(counts, hidden), "status": _status(hidden, hidden)}), source)
+
+
 def release_counts(
     table: pd.DataFrame, source: Source, policy: Policy, *, count: str, derived: Sequence[str] = (), rates: bool = False
 ) -> Released:
@@ -76,20 +97,21 @@ def release_shares(
     return Released(pd.DataFrame(columns, copy=False), source)
 
 
-ODDS_COLUMNS = (
-    *("odds_ratio", "low", "high", "p", "unadjusted_odds_ratio", "unadjusted_low", "unadjusted_high"),
-    *("adjusted_share", "points", "points_low", "points_high"),
-)
+_UNADJUSTED = ("unadjusted_odds_ratio", "unadjusted_low", "unadjusted_high")
+ODDS_COLUMNS = ("odds_ratio", "low", "high", "p", *_UNADJUSTED, "adjusted_share", "points", "points_low", "points_high")
 FEW_EVENTS = "too few"
 FEW_IN_REFERENCE = "too few in the reference"
 NO_OVERLAP = "separation"
 COLLINEAR = "collinear"
 
 
-def release_odds(table: Mapping[str, np.ndarray], source: Source, policy: Policy, *, within: str) -> Released:
+def release_odds(
+    table: Mapping[str, np.ndarray], source: Source, policy: Policy, *, within: str, every_level: bool = False
+) -> Released:
     """Release rows of `odds_table`, with a `collinear` mark added; each `within` group holds one reference.
 
-    A withheld row's `reason` says which rule or obstacle applied.
+    A withheld row's `reason` says which rule or obstacle applied. If `every_level` will be shown, a lone withheld
+    count takes a second with it, and the unadjusted ratio that would give that one back.
     """
     events, records = table["events"], table["records"]
     smaller_side, comparison = np.minimum(events, records - events), pd.factorize(table[within])[0]
@@ -106,9 +128,16 @@ def release_odds(table: Mapping[str, np.ndarray], source: Source, policy: Policy
     hidden = reason != ""
     columns: dict[str, ArrayLike] = {name: table[name] for name in table if name != "collinear"}
     columns |= {name: np.where(hidden, np.nan, columns[name]) for name in ODDS_COLUMNS}
+    no_records, no_events = policy.is_small(records), policy.hides_share(events, records)
+    if every_level:
+        # The reference goes last, since every unadjusted ratio rests on it.
+        last = is_reference * records.sum()
+        no_records |= partners(no_records, records + last, comparison)
+        no_events |= partners(no_events, np.where(events > 0, events + last, 0), comparison)
+        columns |= {name: np.where(no_records | no_events, np.nan, columns[name]) for name in _UNADJUSTED}
     columns |= {
-        "records": _whole(records, policy.is_small(records)),
-        "events": _whole(events, policy.hides_share(events, records)),
+        "records": _whole(records, no_records),
+        "events": _whole(events, no_events),
         "status": _status(hidden, np.minimum(smaller_side, reference_side[comparison]) < policy.min_reliable),
         "reason": reason,
     }
