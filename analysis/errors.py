@@ -18,6 +18,10 @@ class StudyError(UndertoldError):
     """A study folder is missing, busy, damaged or from a newer release."""
 
 
+class DamagedError(StudyError):
+    """A build's file is missing or can't be read; building again mends it."""
+
+
 class MissingPartError(StudyError):
     """The study lacks the part that a question needs; the message says what to supply."""
 

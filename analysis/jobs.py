@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Literal
 
 from .assets import ROOT
+from .errors import StudyError
 
 _REPORT_VARIABLE = "UNDERTOLD_JOB"
 
@@ -65,8 +66,12 @@ class Job:
 
 def start(study: Path, arguments: Sequence[str]) -> Job:
     """Start `undertold ARGUMENTS...`, with no shell between."""
-    (study / "jobs").mkdir(mode=0o700, parents=True, exist_ok=True)
     report = study / "jobs" / f"{secrets.token_hex(6)}.jsonl"
+    try:
+        report.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        report.touch()
+    except OSError as error:
+        raise StudyError(f"This needs to write in the study's folder, and can't: {error.strerror}.") from None
     environment = os.environ | {_REPORT_VARIABLE: str(report)}
     if (ROOT / "undertold").is_dir():
         # In a checkout, run this same code rather than an installed copy.

@@ -17,7 +17,8 @@ st.text(st.session_state.runs)
 """
 _WATCH = """selector => {
     const read = (element = document.querySelector(selector)) => element?.dataset.paints ?? element?.textContent
-    window.waited = new Promise(resolve => addEventListener("pointerdown", () => {
+    window.waited = new Promise((resolve, reject) => addEventListener("pointerdown", () => {
+        setTimeout(reject, 20000, new Error("The click changed nothing"))
         const start = performance.now(), before = read()
         const look = () => requestAnimationFrame(read() === before ? look : () => resolve(performance.now() - start))
         look()

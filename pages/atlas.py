@@ -19,7 +19,7 @@ with st.container():
 
 left, right = st.columns([5, 3], gap="medium")
 with left.container(horizontal=True):
-    by = choose.one_of("Colour by", {**titles, None: "Nothing"}, key="by")
+    by = choose.one_of("Colour by", {**titles, "": "Nothing"}, key="by") or None
     levels = session.ask(reference_levels, name=by, where=where) if by else []
     level = choose.one_of("Group", dict(zip(levels, levels, strict=True)), key="level") if by else None
 with right:
@@ -39,7 +39,8 @@ with left:
             choose.open_subject(Subject(point[0]))
         show.details(result, key="atlas", columns=columns.SHARES)
     else:
-        topic.lay_out_atlas()
+        with show.problems():
+            topic.lay_out_atlas()
 
 st.header(show.inert(profile.details["label"]))
 words, groups, passages, edits = st.tabs(

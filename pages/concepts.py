@@ -26,7 +26,7 @@ with left:
             concept.suggest(name, session.ask(views.suggestions, concept=draft))
             with st.expander("Each word's count", key="word_counts", on_change="rerun") as counts:
                 if counts.open:
-                    show.table(count, columns={"word": "Word", "records": "Narratives", "status": "Status"})
+                    show.table(count, columns={"word": "Word", "mentions": "Narratives", "status": "Status"})
                     show.notes(count.method)
             shares = session.ask(prevalence, by=by, subject=Subject(concept=draft), where=where)
             show.chart(shares, share_dots, key="concept")

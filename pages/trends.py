@@ -4,13 +4,12 @@ import streamlit as st
 
 from analysis.figures.trends import mover_arrows, trend_lines
 from analysis.views import trends as views
-from analysis.views.overview import groupings
 from analysis.views.subjects import subject_of
 from pages.kit import choose, columns, filters, session, show
 
 st.title("Is it mentioned more than it used to be?")
 sentence = st.container()
-splits = {None: "Nothing"} | {name: title for name, title in session.ask(groupings).items() if name != "year"}
+splits = {"": "Nothing", **session.ask(views.splits, where=filters.where())}
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     subject_area = st.container()
@@ -22,7 +21,7 @@ asked = {"where": filters.where(), "adjust_length": adjust_length, "constant_sit
 with subject_area:
     subject = choose.subject()
 
-trend = session.ask(views.trend, subject=subject, split=split, **asked)
+trend = session.ask(views.trend, subject=subject, split=split or None, **asked)
 with st.container():
     if trend.details["warning"]:
         st.warning(show.inert(trend.details["warning"]))

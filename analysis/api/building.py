@@ -20,6 +20,7 @@ from ..errors import InputError
 from ..progress import Progress, portion, silent
 from ..released import Released
 from ..study.draft import new_build
+from ..study.files import private_files
 from ..study.narratives import Narratives
 from ..study.settings import SETTINGS, read_toml, validated
 from ..study.study import Study, StudyLike, folder_of, open_study
@@ -66,12 +67,14 @@ def build(
         here,
     )
     with new_build(folder) as draft:
-        if "file" not in asked_records:
+        if "file" not in asked_records or not draft.stages:
             rebuild_places(draft, folder)
         # A study of counties alone has nothing more to rebuild.
         if asked_records or asked_model or draft.settings.section("records") or not draft.stages:
             record_choices, model = settle(folder, draft.settings, asked_records, asked_model)
             saved = [] if "file" in asked_records else draft.settings.section("added") or []
+            if "file" in asked_records and (dropped := draft.settings.section("added")):
+                progress(f"Starting afresh: the {len(dropped)} file(s) added with `apply` are no longer included", 0.0)
             added = [validated(AddedFile, anchored(one, folder), where=SETTINGS) for one in saved]
             build_narratives(
                 draft, record_choices, model, quick=quick, progress=portion(progress, 0, 0.7 if added else 0.95)
@@ -133,9 +136,11 @@ def export_model(study: StudyLike, *, vectors: File | None = None, atoms: File |
     if not (vectors or atoms):
         raise InputError("Name a file for the vectors, the atoms or both.")
     if atoms:
-        write_atoms(narratives.atoms, Path(atoms))
+        with private_files(Path(atoms)) as path:
+            write_atoms(narratives.atoms, path)
     if vectors:
-        write_vectors(WordVectors(narratives.terms, narratives.vectors), Path(vectors))
+        with private_files(Path(vectors)) as path:
+            write_vectors(WordVectors(narratives.terms, narratives.vectors), path)
 
 
 def _several(names: str | Sequence[str] | None) -> Sequence[str] | None:
@@ -151,7 +156,12 @@ def _describe_addition(study: Study, report: Mapping[str, Any]) -> Released:
         finding += f" Skipped {row['repeated_ids']:,} whose ids the study already has."
     if row["added"]:
         finding += f" {percent(row['unknown_share']).capitalize()} of their words are unknown to the model."
-    missing = report["columns_missing"] if row["added"] else []
-    notes = (f"The file has no values for {listed(missing)}; the new records are Unknown there.",) if missing else ()
+    notes = []
+    if row["added"] and report["columns_missing"]:
+        notes.append(
+            f"The file has no values for {listed(report['columns_missing'])}; the new records are Unknown there."
+        )
+    for column, levels in report["new_levels"].items():
+        notes.append(f"New in {column}: {listed(levels) if len(levels) <= 6 else f'{len(levels)} levels'}.")
     released = release_public(pd.DataFrame([row]), study.part(Narratives).source())
-    return released.described(title="Records added", finding=finding, notes=notes)
+    return released.described(title="Records added", finding=finding, notes=tuple(notes))

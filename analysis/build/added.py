@@ -56,6 +56,7 @@ def add_records(draft: Draft, added: AddedFile, *, progress: Progress) -> dict[s
     ids, fresh = _new_ids(records, old_ids, seen_before=files in [one["inputs"] for one in _files_of(before.facts)])
     narratives = records.narratives.rename_columns(before.facts["columns"]).filter(fresh)
     new_factors = {factor.name: replace(factor, codes=factor.codes[fresh]) for factor in factors_of(records)}
+    new_levels = {old.column: _new_levels(old, new_factors[old.name]) for old in old_factors if old.name in new_factors}
     vocabulary = read_vocabulary(draft.stages["vocabulary"])
     report = {
         "inputs": files,
@@ -63,6 +64,7 @@ def add_records(draft: Draft, added: AddedFile, *, progress: Progress) -> dict[s
         "added": len(ids),
         "repeated_ids": len(fresh) - len(ids),
         "unknown_share": vocabulary.read(cut_narratives(narratives))[1] if len(ids) else None,
+        "new_levels": {column: levels for column, levels in new_levels.items() if levels},
         "columns_missing": [factor.column for factor in old_factors if factor.name not in new_factors],
     }
     if not len(ids):
@@ -99,6 +101,19 @@ def _new_ids(records: Records, old_ids: pa.Array, *, seen_before: bool) -> tuple
         ids = pa.array(np.arange(len(records.ids)) + len(old_ids) + 1).cast(old_ids.type)
         fresh = np.full(len(ids), not seen_before)
     return ids.filter(fresh), fresh
+
+
+def _new_levels(old: Factor, new: Factor) -> list[str]:
+    """List the levels that the study lacks. A role with none in common is the same column coded another way."""
+    used = [new.levels[code] for code in np.unique(new.codes) if new.levels[code] != UNKNOWN]
+    lacked = [level for level in used if level.casefold() not in {known.casefold() for known in old.levels}]
+    if old.name in ("manner", "sex", "race") and used == lacked and len(used) > 1:
+        raise InputError(
+            f"The column {old.column!r} is coded differently from the study's ({', '.join(old.levels[:6])}), so its "
+            "groups would split in two. Recode it in the file, or map its values under [records.levels] in "
+            "study.toml and rebuild."
+        )
+    return lacked
 
 
 def _extended(old: Factor, new: Factor | None, records: int) -> Factor:

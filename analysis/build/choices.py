@@ -41,10 +41,14 @@ def settle(
         if "file" in saved_records:
             kept = choices_for_file(validated(RecordChoices, saved_records), records["file"], None)
             saved_records = {name: getattr(kept, name) for name in _LASTING_FOR_RECORDS}
-    roles = {"roles": {**saved_records.get("roles", {}), **records.get("roles", {})}}
-    return validated(RecordChoices, {**saved_records, **records, **roles}), validated(
-        ModelSettings, {**saved_model, **model}
-    )
+    roles = {**saved_records.get("roles", {}), **records.get("roles", {})}
+    # Masking one more word must not bring back the others. Only an edit of study.toml takes one off the list.
+    added_to = {
+        "mask": list(dict.fromkeys([*saved_model.get("mask", ()), *model.get("mask", ())])),
+        "abbreviations": {**saved_model.get("abbreviations", {}), **model.get("abbreviations", {})},
+    }
+    record_choices = validated(RecordChoices, {**saved_records, **records, "roles": roles})
+    return record_choices, validated(ModelSettings, {**saved_model, **model, **added_to})
 
 
 def choices_for_file(choices: RecordChoices, file: Path, narratives_file: Path | None) -> RecordChoices:

@@ -39,7 +39,8 @@ def build_demo(draft: Draft, study: Path, *, records: int, seed: int, quick: boo
     """
     if not 2 * MIN_RECORDS <= records <= MAX_RECORDS or not 0 <= seed < 2**32:
         raise InputError(f"A demo has {2 * MIN_RECORDS} to {MAX_RECORDS:,} records, and a seed of 0 or more.")
-    if not all(stage.facts["synthetic"] for stage in draft.stages.values() if "synthetic" in stage.facts):
+    damaged = not draft.stages and draft.settings.model_extra and draft.settings.title != _TITLE
+    if damaged or not all(stage.facts["synthetic"] for stage in draft.stages.values() if "synthetic" in stage.facts):
         raise StudyError("That folder holds a study of real data, which the demo would replace. Name another folder.")
     progress("Writing synthetic narratives", 0.0)
     file = study / f"synthetic-deaths-{records}-{seed}.parquet"

@@ -49,7 +49,12 @@ class TextStages:
                 )
             save_json(out / "words.json", list(index.numbers))
             save_arrays(
-                out, starts=index.starts, positions=index.positions, offsets=index.offsets, sentences=index.sentences
+                out,
+                starts=index.starts,
+                positions=index.positions,
+                offsets=index.offsets,
+                sentences=index.sentences,
+                commas=index.commas,
             )
             return {"words": len(index.positions), "with_narrative": with_narrative}
 
@@ -69,6 +74,11 @@ class TextStages:
                 raise InputError(
                     f"There is too little text for topics: {len(vocabulary.terms)} words appear in {floor} or more "
                     f"records, and {MIN_TERMS} are needed. Check which column holds the narratives, or add records."
+                )
+            if np.count_nonzero(np.diff(terms.narrative_bounds) > 1) < MIN_RECORDS / 2:
+                raise InputError(
+                    "Topics come from words that are used together, and these narratives are single words. Check "
+                    "which column holds the narratives."
                 )
             self._learned = terms, unknown
             save_json(out / "terms.json", vocabulary.terms)

@@ -13,7 +13,7 @@ from ..errors import UndertoldError, describe_fault
 BAD_INPUT = 2
 
 # A command's module is imported only when that command runs.
-_COMMANDS = {
+_COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     "Studies": {
         "serve": ("serve",),
         "building": ("demo", "build", "apply", "atlas", "sweep", "export_model"),

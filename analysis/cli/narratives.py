@@ -6,7 +6,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from ..api import narratives as api
-from ..errors import InputError
 from ..study.files import write_record_level
 from .terminal import Format, Repeated, filters, print_result, tell
 
@@ -42,8 +41,6 @@ def weights(study: StudyFolder, /, *, out: Path) -> None:
     Args:
         out: The Parquet file to write.
     """
-    if out.suffix.lower() != ".parquet":
-        raise InputError("Name the file with .parquet at the end.")
     result = api.weights(study)
     write_record_level(result, out)
     tell(

@@ -83,9 +83,11 @@ def _beside(row: Any) -> str:
 
 
 def _hover(row: Any) -> str:
-    return (
-        f"<b>{plain(row.level)}</b>: {row.events:,} of {row.records:,} have a mention<br>"
-        f"Adjusted {row.odds_ratio:.2f} ({row.low:.2f} to {row.high:.2f})<br>"
-        f"Unadjusted {row.unadjusted_odds_ratio:.2f} ({row.unadjusted_low:.2f} to {row.unadjusted_high:.2f})<br>"
-        f"{row.points:+.1f} percentage points ({row.points_low:+.1f} to {row.points_high:+.1f})"
-    )
+    lines = [f"<b>{plain(row.level)}</b>", f"Adjusted {row.odds_ratio:.2f} ({row.low:.2f} to {row.high:.2f})"]
+    if not np.isnan(row.unadjusted_odds_ratio):
+        lines[0] += f": {row.events:,} of {row.records:,} have a mention"
+        lines.append(
+            f"Unadjusted {row.unadjusted_odds_ratio:.2f} ({row.unadjusted_low:.2f} to {row.unadjusted_high:.2f})"
+        )
+    lines.append(f"{row.points:+.1f} percentage points ({row.points_low:+.1f} to {row.points_high:+.1f})")
+    return "<br>".join(lines)

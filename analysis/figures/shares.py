@@ -13,10 +13,9 @@ def share_dots(released: Released) -> go.Figure:
     table, adjusted = released.table.reset_index(drop=True), released.details["adjusted"]
     shown = table[table["status"] != WITHHELD]
     main = "adjusted_" if adjusted else ""
-    series = [
-        (main, "Adjusted for length" if adjusted else "As counted", True),
-        *[("", "As counted", False)] * adjusted,
-    ]
+    series = [(main, "Adjusted for length" if adjusted else "As counted", True)]
+    if adjusted:
+        series.append(("", "As counted", False))
     traces = [
         intervals(
             *(shown[f"{prefix}{column}"] for column in ("share", "low", "high")),

@@ -10,7 +10,20 @@ from ..released import UNRELIABLE, WITHHELD, Released
 from .shares import share_in_words
 from .style import DIVERGING, MUTED, SERIES, framed, plain, rows_layout
 
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "star", "hexagon")
+_SYMBOLS = (
+    "circle",
+    "square",
+    "diamond",
+    "triangle-up",
+    "triangle-down",
+    "pentagon",
+    "star",
+    "hexagon",
+    "cross",
+    "x",
+    "bowtie",
+    "hourglass",
+)
 _MOVERS = 8
 
 
@@ -20,8 +33,14 @@ def trend_lines(released: Released) -> go.Figure:
     prefix, traces = "adjusted_" if adjusted else "", []
     groups = [(group, rows) for group, rows in table.groupby("group", sort=False) if (rows["status"] != WITHHELD).any()]
     for place, (group, rows) in enumerate(groups):
-        colour, years, name = SERIES[place], rows["year"].tolist(), plain(group, limit=40)
-        shared = {"type": "scatter", "x": years, "legendgroup": name, "hoverinfo": "skip", "showlegend": False}
+        colour, years, name = SERIES[place % len(SERIES)], rows["year"].tolist(), plain(group, limit=40)
+        shared: dict[str, Any] = {
+            "type": "scatter",
+            "x": years,
+            "legendgroup": name,
+            "hoverinfo": "skip",
+            "showlegend": False,
+        }
         traces.append(shared | _band(years, rows[f"{prefix}low"], rows[f"{prefix}high"]) | {"fillcolor": colour})
         if adjusted:
             traces.append(

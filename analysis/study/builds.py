@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..errors import StudyError
+from ..errors import DamagedError
 from .settings import check_format
 
 CURRENT = "CURRENT"
@@ -25,7 +25,7 @@ def _reading(path: Path) -> Iterator[Path]:
         yield path
     except (OSError, ValueError, EOFError) as error:
         reason = error.strerror if isinstance(error, OSError) and error.strerror else "it is damaged"
-        raise StudyError(
+        raise DamagedError(
             f"The study's {path.parent.name}/{path.name} can't be read ({reason}). "
             "Restore the study folder from a backup, or build it again."
         ) from None
@@ -91,7 +91,7 @@ def read_build(folder: Path, build_id: str) -> Build:
     """Open one of a study's builds."""
     home = folder / BUILDS / build_id
     if not re.fullmatch(r"[\w-]+", build_id) or not home.is_dir():
-        raise StudyError(f"This study has no build named {build_id!r}. Its builds are the folders in {BUILDS}/.")
+        raise DamagedError(f"This study has no build named {build_id!r}. Its builds are the folders in {BUILDS}/.")
     with _reading(home / MANIFEST) as path:
         manifest = json.loads(path.read_bytes())
     check_format(manifest.get("format"))

@@ -17,7 +17,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..assets import ASSETS, ROOT
-from ..errors import StudyError
+from ..errors import DamagedError, StudyError
 from .builds import BUILDS, CURRENT, MANIFEST, Stage, current_build_id, read_build
 from .files import digest_of, save_json, write_whole
 from .settings import FORMAT, Settings, read_settings, write_settings
@@ -71,8 +71,7 @@ def new_build(study: Path) -> Iterator[Draft]:
         builds.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(builds / ".lock", timeout=0):
             try:
-                settings, current = read_settings(study), current_build_id(study)
-                before = dict(read_build(study, current).stages) if current else {}
+                settings, (current, before) = read_settings(study), _current_stages(study)
                 # Whoever holds the lock is the only writer, so any draft here belongs to a build that was killed.
                 shutil.rmtree(builds / _DRAFT, ignore_errors=True)
                 (builds / _DRAFT).mkdir()
@@ -93,6 +92,14 @@ def new_build(study: Path) -> Iterator[Draft]:
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else "the disk may be full"
         raise StudyError(f"The build could not be written ({reason}). The study is as it was.") from None
+
+
+def _current_stages(study: Path) -> tuple[str | None, dict[str, Stage]]:
+    """Give the build to start from. A damaged one is none, so that building again can mend the study."""
+    with suppress(DamagedError):
+        if current := current_build_id(study):
+            return current, dict(read_build(study, current).stages)
+    return None, {}
 
 
 def _seal(draft: Draft) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -19,8 +20,7 @@ from ..released import RecordLevel
 @contextmanager
 def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """Replace a file in one step, so that a reader sees the old one or the new and never half of it."""
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
+    _check_folder(path)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
         draft.touch(mode=0o600 if private else 0o666)
@@ -31,6 +31,22 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def private_files(path: Path) -> Iterator[Path]:
+    """Let a writer that takes a path fill it, and any files beside it, out of sight; then place them, owner-only."""
+    _check_folder(path)
+    with TemporaryDirectory(dir=path.parent) as hidden:
+        yield Path(hidden, path.name)
+        for written in Path(hidden).iterdir():
+            written.chmod(0o600)
+            written.replace(path.with_name(written.name))
+
+
+def _check_folder(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -44,9 +60,24 @@ def write_record_level(result: RecordLevel, path: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    if path.suffix.lower() != ".parquet":
+        raise InputError("Name the file with .parquet at the end.")
+    if path.is_file() and path.stat().st_size and not _is_our_export(path):
+        raise InputError(
+            f"{path} exists and was not written by this command. Choose another name, so that it isn't lost."
+        )
     table = pa.Table.from_pandas(result.table, preserve_index=False)
     with replacing(path, private=True) as file:
         pq.write_table(table.replace_schema_metadata({"undertold": json.dumps(asdict(result.source))}), file)
+
+
+def _is_our_export(path: Path) -> bool:
+    import pyarrow.parquet as pq
+
+    try:
+        return b"undertold" in (pq.read_schema(path).metadata or {})
+    except ValueError:
+        return False
 
 
 def save_json(path: Path, value: Any) -> None:

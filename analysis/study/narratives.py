@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 
 import numpy as np
 import scipy.sparse
@@ -90,10 +91,17 @@ class Narratives:
             raise NoAnswerError(f"No {self.noun} with a narrative match these filters ({words}). Remove or widen one.")
         return Selection(matched, counted, allowed, self.source(words))
 
+    def select_enough(self, where: Where) -> Selection:
+        """Apply a filter for a result that would describe individuals if only a few records were left."""
+        selection, least = self.select(where), self._study.policy.min_count
+        if np.count_nonzero(selection.counted) < least:
+            raise NoAnswerError(f"Fewer than {least} {self.noun} with a narrative match. Remove or widen a filter.")
+        return selection
+
     def check_topic(self, topic: int) -> int:
         """Refuse a topic number that this model lacks. People count topics from 1; this gives the place from 0."""
-        if not 1 <= topic <= self.n_topics:
-            raise InputError(f"There is no topic {topic}. This study's topics are numbered 1 to {self.n_topics}.")
+        if not isinstance(topic, Integral) or not 1 <= topic <= self.n_topics:
+            raise InputError(f"There is no topic {topic!r}. This study's topics are numbered 1 to {self.n_topics}.")
         return topic - 1
 
     def leading_words(self, topic: int) -> tuple[str, ...]:
@@ -156,7 +164,7 @@ class Narratives:
         """Where each written word stands."""
         stage = self.stages["index"]
         numbers = {word: number for number, word in enumerate(stage.json("words"))}
-        return WordIndex(numbers, *map(stage.array, ("starts", "positions", "offsets", "sentences")))
+        return WordIndex(numbers, *map(stage.array, ("starts", "positions", "offsets", "sentences", "commas")))
 
     @cached_property
     def negation(self) -> Negation:

@@ -10,12 +10,14 @@ import numpy as np
 
 from .spelling import written_words
 
-_ENDS_SENTENCE = re.compile(r"[.;!?]\W*$")
+STOP, COMMA = ".", ","
+_LAST_MARK = re.compile(r"([.;!?])\W*$|[,:]\W*$")
 
 
-def words_and_stops(chunk: str) -> list[str]:
-    """Give a chunk's written words, then "" if it ends a sentence."""
-    return [*written_words(chunk), ""] if _ENDS_SENTENCE.search(chunk) else written_words(chunk)
+def words_and_marks(chunk: str) -> list[str]:
+    """Give a chunk's written words, then `STOP` if it ends a sentence or `COMMA` if it ends part of one."""
+    mark = _LAST_MARK.search(chunk)
+    return [*written_words(chunk), STOP if mark[1] else COMMA] if mark else written_words(chunk)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,8 @@ class WordIndex:
     """(records, columns + 1) the narratives' bounds, as in `Stream`."""
     sentences: np.ndarray
     """Where each sentence starts, in rising order. Every narrative starts one."""
+    commas: np.ndarray
+    """Where each word that follows a comma or colon stands, in rising order."""
 
     def mentions(self, entries: Iterable[str]) -> np.ndarray:
         """Mark the records that hold any of these words or phrases, in any letter case."""
@@ -58,11 +62,14 @@ class WordIndex:
         return np.searchsorted(self.sentences, positions, side="right")
 
     def find(self, entries: Iterable[str]) -> Hits:
-        """Find every occurrence of these words or phrases, in order. A phrase never spans two narratives."""
+        """Find every occurrence of these words or phrases, in order.
+
+        A phrase never spans two narratives, nor two sentences unless it has a full stop itself, as "St. Louis" does.
+        """
         starts, ends = [self.positions[:0]], [self.positions[:0]]
-        for words in {tuple(written_words(entry)) for entry in entries}:
+        for words, has_stop in {(tuple(written_words(entry)), STOP in entry) for entry in entries}:
             if words and all(word in self.numbers for word in words):
-                starts.append(self._find(words))
+                starts.append(self._find(words, self._narrative_ends if has_stop else self.sentences))
                 ends.append(starts[-1] + np.uint32(len(words)))
         first, last = np.concatenate(starts), np.concatenate(ends)
         # Sorting the pair as one number is several times faster than an indirect sort.
@@ -80,7 +87,7 @@ class WordIndex:
 
     def count_records(self, word: str) -> int:
         """Count the distinct records that hold a word of the corpus."""
-        return len(np.unique(np.searchsorted(self._record_ends, self._find((word,)), side="right")))
+        return len(np.unique(np.searchsorted(self._record_ends, self._places(word), side="right")))
 
     @cached_property
     def _record_ends(self) -> np.ndarray:
@@ -90,8 +97,11 @@ class WordIndex:
     def _narrative_ends(self) -> np.ndarray:
         return self.offsets[:, 1:].astype(np.uint32).ravel()
 
-    def _find(self, words: tuple[str, ...]) -> np.ndarray:
-        places = [self.positions[self.starts[w] : self.starts[w + 1]] for w in map(self.numbers.__getitem__, words)]
+    def _places(self, word: str) -> np.ndarray:
+        return self.positions[self.starts[self.numbers[word]] : self.starts[self.numbers[word] + 1]]
+
+    def _find(self, words: tuple[str, ...], bounds: np.ndarray) -> np.ndarray:
+        places = [self._places(word) for word in words]
         if len(words) == 1:
             return places[0]
         rarest = min(range(len(words)), key=lambda step: len(places[step]))
@@ -100,4 +110,4 @@ class WordIndex:
             if step != rarest:
                 wanted = at + np.uint32(step)
                 at = at[place[np.searchsorted(place, wanted) % len(place)] == wanted]
-        return at[at + len(words) <= self._narrative_ends[np.searchsorted(self._narrative_ends, at, side="right")]]
+        return at[at + len(words) <= bounds[np.searchsorted(bounds, at, side="right")]]

@@ -39,6 +39,8 @@ class Negation:
     """Where each cue that denies what precedes it starts."""
     barriers: np.ndarray
     """Where each sentence or new thought starts."""
+    commas: np.ndarray
+    ors: np.ndarray
 
     @classmethod
     def of(cls, index: WordIndex) -> "Negation":
@@ -47,8 +49,13 @@ class Negation:
         def bounded(*positions: np.ndarray) -> np.ndarray:
             return np.sort(np.concatenate([*positions, np.array([0, 2**32 - 1], np.uint32)]))
 
-        turns = index.find(TURNS).starts
-        return cls(bounded(index.find(BEFORE).ends), bounded(index.find(AFTER).starts), bounded(index.sentences, turns))
+        return cls(
+            before=bounded(index.find(BEFORE).ends),
+            after=bounded(index.find(AFTER).starts),
+            barriers=bounded(index.sentences, index.find(TURNS).starts),
+            commas=bounded(index.commas),
+            ors=bounded(index.find(("or", "nor")).starts),
+        )
 
     def denies(self, hits: Hits) -> np.ndarray:
         """Mark the hits that a cue denies."""
@@ -56,9 +63,18 @@ class Negation:
         later = self.after[np.searchsorted(self.after, hits.ends)]
         from_before, from_after = hits.starts - earlier < _REACH_BEFORE, later - hits.ends <= _REACH_AFTER
         # Few hits have a cue in reach, and only those need a look for a barrier in between.
-        from_before[from_before] = self._clear(earlier[from_before], hits.starts[from_before])
-        from_after[from_after] = self._clear(hits.ends[from_after], later[from_after])
+        from_before[from_before] = self._reaches(earlier[from_before], hits.where(from_before))
+        ends, cues = hits.ends[from_after], later[from_after]
+        from_after[from_after] = np.minimum(_next(self.barriers, ends), _next(self.commas, ends)) > cues
         return from_before | from_after
 
-    def _clear(self, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-        return self.barriers[np.searchsorted(self.barriers, first)] > last
+    def _reaches(self, cues: np.ndarray, hits: Hits) -> np.ndarray:
+        """A comma ends a denial ("no pulse, gunshot wound") unless it is in a list ("no drugs, alcohol or guns")."""
+        barrier, comma = _next(self.barriers, cues), _next(self.commas, cues)
+        closing_or = _next(self.ors, comma)
+        in_list = (closing_or < barrier) & (closing_or <= hits.ends + _REACH_AFTER)
+        return (barrier > hits.starts) & ((comma > hits.starts) | in_list)
+
+
+def _next(positions: np.ndarray, start: np.ndarray) -> np.ndarray:
+    return positions[np.searchsorted(positions, start)]

@@ -46,7 +46,8 @@ def starting_atoms(vectors: np.ndarray, importance: np.ndarray, k: int) -> np.nd
     first = np.flatnonzero(importance > 0)[: max(SEED_WORDS, k)]
     common, weights = unit(vectors[first]), importance[first]
     stands_for = np.square(np.maximum(common @ common.T, 0))
-    served, chosen = np.zeros(len(first), np.float32), []
+    served = np.zeros(len(first), np.float32)
+    chosen: list[int] = []
     # A word's gain only falls as others are chosen, so an old gain is a bound and few need working out again.
     gains = sorted((-gain, word) for word, gain in enumerate((stands_for @ weights).tolist()))
     while len(chosen) < k:

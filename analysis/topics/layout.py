@@ -9,7 +9,7 @@ from ..stats.directions import unit
 
 def lay_out(vectors: np.ndarray, *, neighbours: int, seed: int, epochs: int = 300) -> np.ndarray:
     """Give (n, 2) places between 0 and 1, where near means similar and distance means little more."""
-    from umap import UMAP
+    from umap.umap_ import UMAP
 
     directions = unit(vectors)
     # Starting from the principal components makes the layout repeatable, and is all that a handful of points needs.

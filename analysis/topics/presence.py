@@ -59,7 +59,7 @@ class Presence:
     def _pieces(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Split the rows into pieces of one cell each, in order of cell: each piece's row, bit mask and cell."""
         slotted = np.append(cells.astype(np.int32, copy=False), np.int32(-1)).take(self.slots)
-        keys = np.sort(slotted * _BITS + np.arange(_BITS, dtype=np.int32), axis=1).ravel()
+        keys: np.ndarray = np.sort(slotted * _BITS + np.arange(_BITS, dtype=np.int32), axis=1).ravel()
         owners = keys >> 6
         opens = np.append(True, owners[1:] != owners[:-1])
         opens[::_BITS] = True

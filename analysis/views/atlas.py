@@ -71,7 +71,7 @@ def atlas(study: Study, *, by: str | None = None, level: str | None = None, wher
     return result.described(
         title="Topic atlas",
         finding=finding,
-        notes=folded * (not shown.all()),
+        notes=() if shown.all() else folded,
         method=f"{_MAP_METHOD}\n\n{_STABILITY_METHOD}",
         figure="atlas.topic_map",
         contrast=f"{factor.title}: {group}" if by else "",
@@ -104,6 +104,8 @@ def topic_profile(study: Study, *, topic: int) -> Released:
             else "refits seldom find it, so don't rest a finding on it"
         )
         standing.append(f"Stability {stability:.2f}: {reading}.")
+    if local := _from_one_site(narratives, words):
+        standing.append(f"Mostly from one site, so perhaps a name or place; check before showing: {', '.join(local)}.")
     nearest = [
         other for other in np.argsort(-(narratives.atoms @ atom)).tolist() if other != place and not hidden[other]
     ][:_RELATED]
@@ -156,6 +158,15 @@ def sweep(study: Study) -> Released:
         figure="atlas.sweep_lines",
         current=narratives.n_topics,
     )
+
+
+def _from_one_site(narratives: Narratives, words: list[str]) -> list[str]:
+    """List the words whose records come four times in five from a site that has under half of all records."""
+    if not (site := narratives.factors.get("site")):
+        return []
+    small = np.bincount(site.codes, minlength=len(site.levels)) < len(site.codes) / 2
+    counts = (np.bincount(site.codes[narratives.index.mentions([word])], minlength=len(small)) for word in words)
+    return [word.replace("_", " ") for word, n in zip(words, counts, strict=True) if (n[small] > 0.8 * n.sum()).any()]
 
 
 def _spread(places: np.ndarray) -> np.ndarray:

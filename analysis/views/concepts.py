@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..disclosure.gate import release_counts, release_public
-from ..released import Released
+from ..disclosure.gate import release_public, release_shares
+from ..released import WITHHELD, Released
 from ..stats.directions import unit
 from ..study.concepts import all_concepts, own_concepts
 from ..study.factors import Where
@@ -52,26 +52,28 @@ def concept_list(study: Study) -> Released:
 def concept_count(study: Study, *, concept: Concept, where: Where = ()) -> Released:
     """Count the records that each of a concept's words is in; the finding counts the concept as a whole."""
     narratives, match = study.part(Narratives), match_concept(study, concept)
-    selection, whole = (
-        narratives.select(where),
-        prevalence(study, by=None, subject=Subject(concept=concept), where=where),
-    )
-    words = concept.words[:_WORDS_COUNTED]
-    counts = [np.count_nonzero(narratives.index.mentions([word]) & selection.counted) for word in words]
-    released = release_counts(
-        pd.DataFrame({"word": words, "records": counts}), selection.source, study.policy, count="records"
-    )
-    dropped = int(np.count_nonzero(match.written & ~match.mentioned & selection.counted)) * match.uses_words
-    note = (
-        f"Not counted: {study.policy.count_in_words(dropped)} more in which every one of the words is denied or "
-        "excluded."
-    )
-    return released.derive(
-        lambda table: table.sort_values("records", ascending=False, kind="stable", ignore_index=True)
-    ).described(
+    selection, words = narratives.select_enough(where), concept.words[:_WORDS_COUNTED]
+    whole = prevalence(study, by=None, subject=Subject(concept=concept), where=where)
+    counts = np.array([np.count_nonzero(narratives.index.mentions([word]) & selection.counted) for word in words], int)
+    records = np.array([np.count_nonzero(selection.counted)])
+    released = release_shares({"word": list(words)}, counts[:, None], records, selection.source, study.policy)
+
+    def by_count(table: pd.DataFrame) -> pd.DataFrame:
+        counted = table[["word", "mentions", "status"]]
+        return counted.sort_values("mentions", ascending=False, kind="stable", ignore_index=True)
+
+    notes = whole.notes
+    dropped = int(np.count_nonzero(match.written & ~match.mentioned & selection.counted))
+    # Beside a withheld total, this and a word's count would give the total away.
+    if match.uses_words and dropped and whole.table["status"].iloc[0] != WITHHELD:
+        notes += (
+            f"Not counted: {study.policy.count_in_words(dropped)} more in which every one of the words is denied or "
+            "excluded.",
+        )
+    return released.derive(by_count).described(
         title=f"Narratives that use each word of “{concept.title}”",
         finding=whole.finding,
-        notes=(*whole.notes, *[note] * bool(dropped)),
+        notes=notes,
         method=(
             "The table counts each word wherever it is written. The sentence counts the concept, after its "
             "exclusions and negation. A word is taken as denied when a cue such as “no”, “denied” or “did not take” "
@@ -99,9 +101,7 @@ def suggestions(study: Study, *, concept: Concept) -> Suggestions:
     known = [narratives.term_numbers[entry] for entry in entries if entry in narratives.term_numbers]
     neighbours: list[str] = []
     if known:
-        closeness = (narratives.vectors @ unit(narratives.vectors[known].sum(axis=0))) / np.maximum(
-            np.linalg.norm(narratives.vectors, axis=1), 1e-12
-        )
+        closeness = unit(narratives.vectors) @ narratives.vectors[known].sum(axis=0)
         skipped = {*entries, *spellings, *stop_words()}
         for term in (narratives.terms[place] for place in np.argsort(-closeness)[: 40 * _SUGGESTED]):
             # A term that the model made by expanding shorthand may never be written that way.

@@ -100,6 +100,8 @@ def compare_everything(study: Study, selection: Selection, model: Model, code: i
 
     result = released.derive(arrange)
     untested = int((result.table["status"] == WITHHELD).sum())
+    if untested == len(places):
+        raise NoAnswerError("No topic has enough records on both sides to be tested. Remove or widen a filter.")
     notes = (f"Not tested: {untested} with too few records on one side, or no finite estimate.",) if untested else ()
     return result.described(notes=(*model.notes, *notes), against=references["level"].iloc[0])
 

@@ -33,7 +33,7 @@ def headlines(study: Study, *, where: Where = ()) -> list[Headline]:
         found.append(Headline(sedatives, "regression"))
     for name in sorted(titles, key=lambda name: name == "sex")[: 2 * HEADLINES]:
         if len(found) < HEADLINES and (result := _answer(lambda by=name: heatmap(study, by=by, where=where))):
-            found += [Headline(result, "heatmap", {"by": titles[name]})] * result.details["stands_out"]
+            found += [Headline(result, "heatmap", {"by": titles[name]})] if result.details["stands_out"] else []
     return found
 
 

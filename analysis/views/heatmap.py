@@ -1,6 +1,6 @@
 """Which topics set each group apart? Everything here is worked out from released cells."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from ..text.cells import UNKNOWN
 from ..text.spelling import written_words
 from .prevalence import group_shares, missing_note
 from .subjects import Outcomes, all_outcomes, in_brief, split_words
-from .wording import group_in_words, percent
+from .wording import group_in_words, length_clause, percent
 
 Measure = Literal["ratio", "share", "standardised"]
 Rows = Literal["distinctive", "all", "unfolded"]
@@ -43,6 +43,9 @@ def heatmap(
     search: str = "",
 ) -> Released:
     """Give the chosen topics' shares in drawing order, with the `value` that colours each cell."""
+    for name, given, allowed in (("measure", measure, get_args(Measure)), ("rows", rows_shown, get_args(Rows))):
+        if given not in allowed:
+            raise InputError(f"Choose {name} from {', '.join(allowed)}.")
     narratives = study.part(Narratives)
     factor, selection, outcomes = narratives.factors.find(by), narratives.select(where), all_outcomes(study)
     if len(selection.levels_of(factor)) > MAX_GROUPS:
@@ -72,13 +75,17 @@ def heatmap(
         rows = np.flatnonzero(~outcomes.hidden | (rows_shown == "unfolded") & (np.arange(len(lead)) < len(folded)))
     if not len(rows):
         raise NoAnswerError("Every topic is folded away. Choose to see them, or show one on the Topic atlas page.")
-    note = f"Folded away: {folded.sum()} of {len(folded)} topics, as function words, boilerplate or by choice."
+    folded_note = []
+    if folded.any() and rows_shown != "unfolded" and not search.strip():
+        folded_note = [
+            f"Folded away: {folded.sum()} of {len(folded)} topics, as function words, boilerplate or by choice."
+        ]
     row_tree = cluster(np.nan_to_num(profile[rows]))
     rows = rows[row_tree.order]
     column_tree = _columns(np.nan_to_num(profile[rows]).T, keep_order=factor.name in _ORDERED)
     cells = (rows[:, None] * len(groups) + column_tree.order).ravel()
     with np.errstate(divide="ignore", invalid="ignore"):
-        value = {"share": share, "ratio": np.where(overall > 0, share / overall, share + 1), "standardised": profile}
+        value = {"share": share, "ratio": share / overall, "standardised": profile}
     words = pd.array([in_brief(outcomes.words[row]) for row in rows], "str")
 
     def arrange(table: pd.DataFrame) -> pd.DataFrame:
@@ -90,7 +97,7 @@ def heatmap(
         title=f"Topics by {factor.title.lower()}",
         notes=(
             *missing_note(study, selection),
-            *[note] * (bool(folded.any()) and rows_shown != "unfolded" and not search.strip()),
+            *folded_note,
         ),
         finding=_finding(arranged.table, lead.ravel()[cells], prefix, narratives.noun, factor),
         method=f"{shares.method}\n\n{_METHOD}",
@@ -141,5 +148,5 @@ def _finding(table: pd.DataFrame, lead: np.ndarray, prefix: str, noun: str, fact
     return (
         f"“{cell['label']}” stands out most: {percent(cell[f'{prefix}share'])} of narratives mention it for "
         f"{group_in_words(factor, cell['group'], noun)}, against {percent(cell['overall'])} overall"
-        f"{', adjusted for length' if prefix else ''}."
+        f"{length_clause(bool(prefix))}."
     )

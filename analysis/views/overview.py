@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..disclosure.gate import release_counts
+from ..disclosure.gate import release_parts
 from ..released import Released
 from ..study.factors import Where
 from ..study.narratives import Narratives
@@ -24,32 +24,28 @@ def groupings(study: Study) -> dict[str, str]:
 def contents(study: Study, *, where: Where = ()) -> Released:
     """Count the records by the study's first grouping, and sum up the rest in `details["summary"]`."""
     narratives, policy = study.part(Narratives), study.policy
-    selection, first = narratives.select(where), next(iter(groupings(study)), None)
+    selection, first = narratives.select_enough(where), next(iter(groupings(study)), None)
     total, with_narrative = int(np.count_nonzero(selection.matched)), int(np.count_nonzero(selection.counted))
     table, by = pd.DataFrame({"group": ["All"], "records": [total]}), ""
     if first:
         factor = narratives.factors[first]
-        counts, codes = (
-            np.bincount(factor.codes[selection.matched], minlength=len(factor.levels)),
-            selection.levels_of(factor),
-        )
+        counts = np.bincount(factor.codes[selection.matched], minlength=len(factor.levels))
+        codes = selection.levels_of(factor)
         table = pd.DataFrame({"group": [factor.levels[code] for code in codes], "records": counts[codes]})
         by = f" by {factor.title.lower()}"
 
-    summary = {narratives.noun.capitalize(): policy.count_in_words(total).capitalize()}
-    if total >= policy.min_count:
-        hidden = policy.hides_share(with_narrative, total)
-        summary["With a narrative"] = (
-            ("Few" if policy.is_small(with_narrative) else "Nearly all") if hidden else percent(with_narrative / total)
-        )
-    if with_narrative >= policy.min_count:
-        summary["Median words"] = f"{np.median(narratives.lengths.sum(axis=1)[selection.counted]):,.0f}"
-    summary["Topics"] = f"{narratives.n_topics:,}"
+    written = percent(with_narrative / total)
+    summary = {
+        narratives.noun.capitalize(): f"{total:,}",
+        "With a narrative": "Nearly all" if policy.is_small(total - with_narrative) else written,
+        "Median words": f"{np.median(narratives.lengths[selection.counted].sum(axis=1)):,.0f}",
+        "Topics": f"{narratives.n_topics:,}",
+    }
     if year := narratives.factors.get("year"):
         years = [year.levels[code] for code in selection.levels_of(year) if year.levels[code] != UNKNOWN]
         summary |= {"Years": "–".join(dict.fromkeys([years[0], years[-1]]))} if years else {}
 
-    return release_counts(table, selection.source, policy, count="records").described(
+    return release_parts(table, selection.source, policy, count="records").described(
         title=f"{narratives.noun.capitalize()}{by}",
         method=_model_in_words(narratives),
         figure="overview.count_bars",

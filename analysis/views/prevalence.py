@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..disclosure.gate import release_shares
-from ..released import WITHHELD, Released
+from ..released import SHOWN, WITHHELD, Released
 from ..stats.prevalence import Tally, adjust_for_length
 from ..study.factors import Factor, Where
 from ..study.labels import topic_labels
@@ -15,7 +15,7 @@ from ..study.study import Study
 from ..text.cells import UNKNOWN
 from ..topics.presence import Presence
 from .subjects import Subject, find_outcome
-from .wording import group_in_words, percent
+from .wording import group_in_words, length_clause, percent
 
 SHARES_METHOD = (
     "A share is the part of a group's records, among those with a narrative, that mention the subject at least once. "
@@ -108,19 +108,21 @@ def missing_note(study: Study, selection: Selection) -> tuple[str, ...]:
 def _finding(shares: Released, factor: Factor, phrase: str, noun: str) -> str:
     table, adjusted = shares.table, shares.details["adjusted"]
     column = "adjusted_share" if adjusted else "share"
-    shown = table[(table["status"] != WITHHELD) & (table["group"] != UNKNOWN)].sort_values(column)
-    if shown.empty:
-        return f"Too few {noun} mention {phrase}, or too few don't, for a share to be shown."
-    least, most = shown.iloc[0], shown.iloc[-1]
-    if len(table) == 1:
-        return f"{most['mentions']:,} of {most['records']:,} narratives mention {phrase} ({percent(most['share'])})."
-    if len(shown) == 1 or least[column] == most[column]:
-        return (
-            f"{percent(most[column]).capitalize()} of narratives mention {phrase} for "
-            f"{group_in_words(factor, most['group'], noun)}."
-        )
-    return (
-        f"The share of narratives that mention {phrase} runs from {percent(least[column])} for "
-        f"{group_in_words(factor, least['group'], noun)} to {percent(most[column])} for "
-        f"{group_in_words(factor, most['group'], noun)}{', adjusted for length' * adjusted}."
+    if len(table) == 1 and (only := table.iloc[0])["status"] != WITHHELD:
+        return f"{only['mentions']:,} of {only['records']:,} narratives mention {phrase} ({percent(only['share'])})."
+    known = table[table["group"] != UNKNOWN]
+    reliable = known[known["status"] == SHOWN].sort_values(column)
+    if reliable.empty:
+        return f"Too few {noun} mention {phrase}, or too few don't, for a reliable share."
+    least, most = (
+        f"{percent(row[column])} for {group_in_words(factor, row['group'], noun)}"
+        for _, row in reliable.iloc[[0, -1]].iterrows()
     )
+    if len(reliable) == 1:
+        spread = f"is {most}"
+    elif reliable[column].nunique() == 1:
+        spread = f"is {percent(reliable[column].iloc[0])} in every group"
+    else:
+        spread = f"runs from {least} to {most}"
+    opening = "The" if len(reliable) == len(known) else "Where it can be reliably shown, the"
+    return f"{opening} share of narratives that mention {phrase} {spread}{length_clause(adjusted)}."

@@ -50,17 +50,15 @@ def regression(
 ) -> Released:
     """Give a row for each level of each column in `on`, the reference included."""
     narratives, policy = study.part(Narratives), study.policy
-    selection, outcome = narratives.select(where), find_outcome(study, subject)
+    selection, outcome = narratives.select_enough(where), find_outcome(study, subject)
     model = specify(study, selection, on, exclude_unknown=exclude_unknown)
     fitted = model.adjusted_for(narratives.length) if adjust_length else model
     rows = estimate(fitted, outcome.mentioned, policy, shown_terms=len(model.terms))
     del rows["outcome"]
-    released = gate.release_odds(rows, selection.source, policy, within="term")
+    released = gate.release_odds(rows, selection.source, policy, within="term", every_level=True)
 
-    titles, adjusted_for = (
-        {term.name: term.title for term in model.terms},
-        [term.title.lower() for term in fitted.terms],
-    )
+    titles = {term.name: term.title for term in model.terms}
+    adjusted_for = [term.title.lower() for term in fitted.terms]
     n, mentions = len(model.records), int(np.count_nonzero(outcome.mentioned.take(model.records)))
     size = f"Of {policy.count_in_words(n)} {narratives.noun}, {policy.part_in_words(mentions, n)} have a mention."
     rows_shown = released.table.to_dict("records")
@@ -69,11 +67,13 @@ def regression(
         finding=_finding(rows_shown, narratives, outcome.phrase, adjusted_for),
         notes=(
             outcome.definition,
-            *([size] if n >= policy.min_count else []),
+            size,
             *model.notes,
             *_withheld_notes(rows_shown, titles, policy),
         ),
-        method=_METHOD.format(length=" and the decile of narrative length" * adjust_length, least=policy.min_count),
+        method=_METHOD.format(
+            length=" and the decile of narrative length" if adjust_length else "", least=policy.min_count
+        ),
         figure="regression.forest",
         titles=titles,
         adjusted_for=listed(adjusted_for),
@@ -121,4 +121,9 @@ def _withheld_notes(rows: list[dict], titles: dict[str, str], policy: Policy) ->
         ]
         if named:
             notes.append(f"Withheld for {listed(named)}: {explanation}")
+    if any(row["status"] != WITHHELD and np.isnan(row["unadjusted_odds_ratio"]) for row in rows):
+        notes.append(
+            "One more level's counts and unadjusted ratio are withheld wherever the total would give a lone withheld "
+            "count away."
+        )
     return notes

@@ -95,7 +95,7 @@ def named_subjects(study: Study) -> dict[Subject, str]:
     titles = {Subject(concept=name): concept.title for name, concept in all_concepts(study).items()}
     labels, hidden = topic_labels(study), hidden_topics(study)
     for place in np.argsort(hidden, kind="stable").tolist():
-        titles[Subject(place + 1)] = f"{labels[place]} (topic {place + 1}{', folded away' * bool(hidden[place])})"
+        titles[Subject(place + 1)] = f"{labels[place]} (topic {place + 1}{', folded away' if hidden[place] else ''})"
     return titles
 
 
@@ -129,8 +129,8 @@ def find_outcome(study: Study, subject: Subject) -> Outcome:
     phrase = (
         f"“{concept.title}”" if name in own_concepts(study) or concept is subject.concept else concept.title.lower()
     )
-    words = (*concept.words, *match.slips, *(word for place in match.topics for word in narratives.top_words[place]))
-    return Outcome(name, concept.title, phrase, _define(study, concept, match), match.mentioned, words)
+    marked = (*concept.words, *match.slips, *(word for place in match.topics for word in narratives.top_words[place]))
+    return Outcome(name, concept.title, phrase, _define(study, concept, match), match.mentioned, marked)
 
 
 def all_outcomes(study: Study) -> Outcomes:
@@ -138,7 +138,7 @@ def all_outcomes(study: Study) -> Outcomes:
     narratives, concepts, own = study.part(Narratives), all_concepts(study), own_concepts(study)
     topics, named = range(1, narratives.n_topics + 1), given_labels(study)
     presence = _with_concepts(study, tuple(concepts.values()))
-    unused = ~presence.bits[:, narratives.n_topics :].any(axis=0) & [name not in own for name in concepts]
+    unused = ~(presence.bits[:, narratives.n_topics :].any(axis=0) | np.array([name in own for name in concepts]))
     return Outcomes(
         keys=[*topics, *concepts],
         labels=[*topic_labels(study), *(concept.title for concept in concepts.values())],
@@ -167,7 +167,7 @@ def match_concept(study: Study, concept: Concept) -> ConceptMatch:
 
     def precision(place: int) -> float:
         has_topic = narratives.presence.mentions([place], len(written))
-        return np.count_nonzero(written & has_topic) / max(1, np.count_nonzero(has_topic))
+        return float(written[has_topic].mean()) if has_topic.any() else 0.0
 
     related = concept.topics_about(narratives.top_words, precision)
     about = related if concept.find_topics else []
@@ -188,12 +188,11 @@ def _with_concepts(study: Study, concepts: tuple[Concept, ...]) -> Presence:
 def _define(study: Study, concept: Concept, match: ConceptMatch) -> str:
     labels, ways = topic_labels(study), []
     if match.uses_words:
-        unless = [
-            *["it is denied"] * concept.negation,
-            *[f"its sentence has {_quoted(concept.exclusions, 3)}" for _ in concept.exclusions[:1]],
-        ]
-        slips = ", or a rare misspelling of one" * concept.misspellings
-        ways.append(f"{_quoted(concept.words, 4)}{slips}{', unless ' + ' or '.join(unless) if unless else ''}")
+        way = _quoted(concept.words, 4) + (", or a rare misspelling of one" if concept.misspellings else "")
+        unless = ["it is denied"] if concept.negation else []
+        if concept.exclusions:
+            unless.append(f"its sentence has {_quoted(concept.exclusions, 3)}")
+        ways.append(f"{way}, unless {' or '.join(unless)}" if unless else way)
     if match.topics:
         found = listed((f"topic {place + 1} ({labels[place]})" for place in match.topics), "or")
         ways.append(f"any passage that the model gave to {found}")

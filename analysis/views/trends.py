@@ -15,9 +15,10 @@ from .contrasts import EVERY_TOPIC_METHOD, compare_everything
 from .models import Model, estimate
 from .prevalence import group_shares, missing_note
 from .subjects import Outcome, Subject, find_outcome
-from .wording import group_in_words, listed, percent
+from .wording import group_in_words, length_clause, listed, percent
 
-MAX_LINES = 8
+MAX_LINES = 12
+_STRAY = 0.01
 _TRICKLE = 0.1
 """A site with less than this part of its usual number of records has not really reported that year."""
 _PERIODS_METHOD = (
@@ -38,6 +39,13 @@ class _Span:
     """The first third of the years, the middle, and the last third."""
     notes: tuple[str, ...]
     warning: str
+
+
+def splits(study: Study, *, where: Where = ()) -> dict[str, str]:
+    """Title the columns that the filters leave few enough levels of to draw a line for each."""
+    narratives = study.part(Narratives)
+    selection, others = narratives.select(where), (one for one in narratives.factors.values() if one.name != "year")
+    return {one.name: one.title for one in others if len(one.levels) > 1 and len(selection.levels_of(one)) <= MAX_LINES}
 
 
 def trend(
@@ -80,17 +88,15 @@ def trend(
         for code in (groups if split else ())
         if (change := _change(study, span, outcome, span.selection.counted & (factor.codes == code), adjust_length))
     ]
+    finding = f"The share of narratives that mention {outcome.phrase} {whole}{length_clause(adjust_length)}."
+    if not whole:
+        finding = (
+            f"In the first or last years, too few narratives mention {outcome.phrase}, or too few don't, to say "
+            "whether that has changed."
+        )
     return shares.derive(arrange).described(
         title=f"Share of narratives that mention {outcome.phrase}, by year",
-        finding=(
-            f"{'Adjusted for length, the' if adjust_length else 'The'} share of narratives that mention "
-            f"{outcome.phrase} {whole}."
-        )
-        if whole
-        else (
-            f"Too few {narratives.noun} mention {outcome.phrase} in the first or last years to say whether that has "
-            "changed."
-        ),
+        finding=finding,
         notes=(*by_group, outcome.definition, *span.notes),
         method=f"{shares.method}\n\n{_PERIODS_METHOD}",
         figure="trends.trend_lines",
@@ -118,7 +124,7 @@ def movers(study: Study, *, where: Where = (), adjust_length: bool = True, const
         title=f"Largest changes from {first} to {last}",
         finding=(
             f"From {first} to {last}, "
-            f"{', and '.join(extremes) or 'no topic clearly rose or fell'}{', adjusted for length' * adjust_length}."
+            f"{', and '.join(extremes) or 'no topic clearly rose or fell'}{length_clause(adjust_length)}."
         ),
         notes=span.notes,
         method=f"{_PERIODS_METHOD}\n\n{EVERY_TOPIC_METHOD}",
@@ -135,46 +141,56 @@ def _span(study: Study, where: Where, constant_sites: bool) -> _Span:
             "This study has no year. Rebuild it, giving a column of years or dates the role of year."
         )
     selection = narratives.select(where)
-    years = np.array([code for code in selection.levels_of(year) if year.known[code]])
-    if len(years) < 2:
-        raise NoAnswerError("A trend needs at least two years. Widen the year filter, or add more records.")
-    notes, dated = list(missing_note(study, selection)), year.known.take(year.codes)
+    sizes = np.bincount(year.codes[selection.counted], minlength=len(year.levels)) * year.known
+    # A few stray records, often mistyped dates, must not stretch the periods over years that are all but empty.
+    full = np.flatnonzero(sizes >= max(study.policy.min_count, _STRAY * sizes.max()))
+    if len(full) < 2:
+        raise NoAnswerError("A trend needs at least two years with enough records. Widen the filters, or add records.")
+    years = np.array([code for code in selection.levels_of(year) if full[0] <= code <= full[-1]])
+    notes, dated = list(missing_note(study, selection)), np.isin(np.arange(len(sizes)), years).take(year.codes)
     if undated := int(np.count_nonzero(selection.counted & ~dated)):
-        notes.append(f"Left out: {study.policy.count_in_words(undated)} {narratives.noun} of unknown year.")
+        left_out = f"{study.policy.count_in_words(undated)} {narratives.noun}"
+        notes.append(f"Left out: {left_out} of unknown year, or of an early or late year that has very few.")
     selection, warning = selection.narrowed(dated), ""
 
     if site := narratives.factors.get("site"):
-        # Whether a site reported is a fact about the whole study, so other filters play no part in it.
-        cells = site.codes.astype(np.int64) * len(year.levels) + year.codes
-        counts = np.bincount(cells, minlength=len(site.levels) * len(year.levels)).reshape(len(site.levels), -1)[
-            :, years
-        ]
-        usual = counts.sum(axis=1) / np.maximum((counts > 0).sum(axis=1), 1)
-        chosen = np.isin(np.arange(len(site.levels)), selection.levels_of(site)) & counts.any(axis=1) & site.known
-        constant = chosen & (counts >= _TRICKLE * usual[:, None]).all(axis=1)
-        if (changing := int(chosen.sum() - constant.sum())) and constant_sites:
+        chosen, constant = _reporting(site, selection.levels_of(site), year, full)
+        changing = [site.levels[code] for code in np.flatnonzero(chosen & ~constant)]
+        if changing and constant_sites:
             if not constant.any():
                 raise NoAnswerError("No site reported in every one of these years. Narrow the years.")
             words = f"The {constant.sum()} of {chosen.sum()} sites that reported in every year"
             selection = selection.narrowed(constant.take(site.codes), words)
         elif changing:
-            names = [site.levels[code] for code in np.flatnonzero(chosen & ~constant)]
+            named = f" ({listed(changing)})" if len(changing) <= 4 else ""
             warning = (
-                f"{changing} of {chosen.sum()} sites did not report in every "
-                f"year{f' ({listed(names)})' if changing <= 4 else ''}, so a change may reflect which sites report. "
-                "Compare with constant sites only."
+                f"{len(changing)} of {chosen.sum()} sites did not report in every year{named}, so a change may "
+                "reflect which sites report. Compare with constant sites only."
             )
     if not selection.counted.any():
         raise NoAnswerError("No records with a narrative and a known year are left. Remove or widen a filter.")
 
-    third = max(1, len(years) // 3)
+    third = max(1, len(full) // 3)
     period_of = np.ones(len(year.levels), np.int16)
-    period_of[years[:third]], period_of[years[-third:]] = 0, 2
+    period_of[: full[third - 1] + 1], period_of[full[-third] :] = 0, 2
     first, last = (
-        "–".join(dict.fromkeys(year.levels[code] for code in ends[[0, -1]])) for ends in (years[:third], years[-third:])
+        "–".join(dict.fromkeys([year.levels[ends[0]], year.levels[ends[-1]]])) for ends in (full[:third], full[-third:])
     )
     periods = Factor("period", "", (first, "the years between", last), period_of.take(year.codes))
     return _Span(selection, year, years, periods, tuple(notes), warning)
+
+
+def _reporting(site: Factor, codes: np.ndarray, year: Factor, years: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mark which of the sites with these `codes` reported in any of the years, and which in all.
+
+    That is a fact about the whole study, so filters on other columns play no part in it.
+    """
+    shape = (len(site.levels), len(year.levels))
+    counts = np.bincount(np.ravel_multi_index((site.codes, year.codes), shape), minlength=np.prod(shape)).reshape(shape)
+    counts = counts[:, years]
+    usual = counts.sum(axis=1) / np.maximum((counts > 0).sum(axis=1), 1)
+    chosen = np.isin(np.arange(shape[0]), codes) & counts.any(axis=1) & site.known
+    return chosen, chosen & (counts >= _TRICKLE * usual[:, None]).all(axis=1)
 
 
 def _period_model(study: Study, span: _Span, counted: np.ndarray, adjust_length: bool) -> Model | None:

@@ -53,3 +53,8 @@ def _other(factor: Factor, level: str, noun: str) -> str:
 def p_value(p: float) -> str:
     """Write a p value as a journal would."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def length_clause(adjusted: bool) -> str:
+    """End a sentence by saying that its figures are adjusted for length, if they are."""
+    return ", adjusted for length" if adjusted else ""

@@ -126,7 +126,8 @@ def details(
 
     The image buttons send a `save-image` event to the element whose `data-figure` is `key`.
     """
-    notes(*released.notes * with_notes)
+    if with_notes:
+        notes(*released.notes)
     with st.container(horizontal=True, vertical_alignment="center", key=f"downloads_{key}", gap="xsmall"):
         # The byte-order mark is what makes Excel read the file as UTF-8.
         st.download_button(

@@ -74,10 +74,11 @@ def test_a_rebuild_keeps_the_owners_policy_comments_and_masked_words(study, buil
     settings = study.folder / "study.toml"
     settings.write_text(settings.read_text().replace("min_count = 10", "min_count = 25  # Our agreement"))
     build(records, mask=["river"])
+    build(records, mask=["lake"])
     rebuilt = build(records)
     assert "min_count = 25  # Our agreement" in settings.read_text()
     assert rebuilt.policy.min_count == 25
-    assert "river" not in rebuilt.part(Narratives).terms
+    assert {"river", "lake"}.isdisjoint(rebuilt.part(Narratives).terms)
 
 
 @pytest.mark.parametrize(
@@ -100,6 +101,7 @@ def test_a_mistyped_policy_is_refused_and_never_ignored(study, right, wrong):
         (lambda table: table[:30], [], "at least 50 records"),
         (lambda table: table.assign(text=""), ["--text", "text"], "has none"),
         (lambda table: table.assign(text=f"{made_up.RARE_NAME} fell"), [], "too little text"),
+        (lambda table: table.assign(text=table["text"].str.split().str[1]), [], "single words"),
         (lambda table: table, ["--topics", "500"], "more than the"),
         (lambda table: table, ["--topics", "0"], "topics"),
         (lambda table: table, ["--embedding", "glove"], "glove"),
@@ -174,6 +176,23 @@ def test_a_damaged_file_is_named_and_a_rebuild_mends_it(study):
         undertold.prevalence(study.folder, by="sex")
     assert weights(undertold.build(study, quick=True)).equals(before)
     assert len(undertold.prevalence(study.folder, by="sex").table) == 24
+    shutil.rmtree(study.folder / "builds")
+    assert weights(undertold.build(study, quick=True)).equals(before)
+
+
+def test_weights_never_overwrite_another_file(cli, study, records, tmp_path):
+    records.to_parquet(source := tmp_path / "source.parquet")
+    assert [
+        cli("weights", study.folder, "--out", out).returncode for out in (source, *[tmp_path / "w.parquet"] * 2)
+    ] == [2, 0, 0]
+    assert pd.read_parquet(source).shape == records.shape
+
+
+def test_a_year_that_codes_a_role_differently_is_refused(study, tmp_path):
+    year = made_up.records(100, seed=1)
+    year.assign(sex=year["sex"].str[:1]).to_csv(tmp_path / "year.csv", index=False)
+    with pytest.raises(InputError, match="coded differently"):
+        undertold.apply(study, records=tmp_path / "year.csv")
 
 
 def test_a_newer_format_is_refused(cli, study):

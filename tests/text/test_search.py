@@ -10,7 +10,7 @@ from analysis.text.positions import index_words
 from analysis.topics.concepts import Concept
 from tests.made_up import corpus
 
-texts = st.text("abAB -.\n", max_size=20)
+texts = st.text("abAB -,\n", max_size=20)
 
 
 @given(
@@ -21,6 +21,11 @@ def test_the_index_finds_what_a_regular_expression_does(rows, words):
     pattern = re.compile(r"\b" + r"\W+".join(words) + r"\b", re.IGNORECASE)
     found = index_words(corpus(*zip(*rows, strict=True))).mentions([" ".join(words)])
     assert found.tolist() == [any(map(pattern.search, row)) for row in rows]
+
+
+def test_a_phrase_crosses_a_full_stop_only_if_it_has_one():
+    index = index_words(corpus(["were laid. Off the road", "St. Louis", "laid off"]))
+    assert index.mentions(["laid off", "st. louis"]).tolist() == [False, True, True]
 
 
 def counts(concept, *narratives, floor=10):
@@ -45,6 +50,11 @@ def counts(concept, *narratives, floor=10):
         ("No pills upstairs. Pills in the car.", True),
         ("No one had seen the large open jar of pills", True),
         ("No one saw the pills", True),
+        ("V had no pulse, pills lay nearby.", True),
+        ("No pulse or breath, pills nearby", True),
+        ("No note: pills nearby", True),
+        ("No alcohol, pills or needles", False),
+        ("Pills nearby, not found earlier", True),
     ],
 )
 def test_negation(text, counted):

@@ -59,6 +59,28 @@ def test_the_owner_sets_the_threshold_and_rates_are_flagged():
     assert released.table[["deaths", "rate"]].isna().all(axis=1).tolist() == [False, True, False, False, True]
 
 
+def test_a_total_never_gives_away_a_lone_withheld_count(build, records):
+    table = records.assign(group=np.repeat(["a", "b", "c", "d"], [700, 500, 295, 5]), text=records["text"] + " and so")
+    table.loc[[*range(100, 160), *range(700, 730), *range(1200, 1203)], "text"] += " marker"
+    table.loc[200:211, "text"] += ". No ketamine."
+    table.loc[300:302, "text"] += " ketamine"
+    table.loc[:4, "manner"], table.loc[5:, "manner"] = "Rare", table["manner"][5:].replace("Undetermined", "Suicide")
+    study = build(table)
+    rows = undertold.regress(study, words="marker", on="group", where={"group": ["a", "b", "c"]}).table.set_index(
+        "level"
+    )
+    assert rows["events"].isna().tolist() == rows["unadjusted_odds_ratio"].isna().tolist() == [False, True, True]
+    assert rows.loc["b", "odds_ratio"] > 0
+    assert contents(study).table["records"].isna().sum() == 2
+    assert not any("Not counted" in note for note in undertold.define(study, "K", words="ketamine").notes)
+    for describe in (
+        lambda: contents(study, where=(("group", "d"),)),
+        lambda: undertold.regress(study, topic=1, on="sex", where={"group": "d"}),
+    ):
+        with pytest.raises(undertold.UndertoldError, match="Fewer than 10"):
+            describe()
+
+
 def test_only_the_gate_makes_a_released():
     sources = [path for folder in ("analysis", "pages") for path in (ROOT / folder).rglob("*.py")]
     assert {path.parent.name for path in sources if re.search(r"\bReleased\(", path.read_text())} == {"disclosure"}

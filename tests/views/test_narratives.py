@@ -13,6 +13,7 @@ from analysis.study import labels
 from analysis.study.narratives import Narratives
 from analysis.topics.concepts import Concept
 from analysis.views import passages
+from analysis.views.atlas import topic_profile
 from analysis.views.concepts import suggestions
 from tests import made_up
 
@@ -176,6 +177,22 @@ def test_trends_count_by_year_warn_of_new_sites_and_find_the_riser(study, rows):
     assert constant.table["records"].sum() == (rows["site"] != "East").sum()
     assert (constant.details["warning"], "rose from" in constant.finding) == ("", True)
     assert set(undertold.movers(study).table.loc[0, "words"].split(", ")[:3]) <= set(made_up.THEMES["money"].split())
+
+
+def test_stray_and_empty_years_do_not_hide_a_trend(build, records):
+    study = build(records.assign(year=[2001, 2005, 2009, *records["year"][3:]]))
+    result = undertold.trend(study, words="eviction", constant_sites=True)
+    assert result.table["year"].tolist() == [str(year) for year in range(2015, 2021)]
+    assert "rose from" in result.finding
+    assert " in 2018 " in undertold.trend(study, words="eviction", where={"site": "East"}).finding
+    with pytest.raises(NoAnswerError, match="enough records"):
+        undertold.differences(study, on="sex", where={"manner": "Undetermined"})
+
+
+def test_a_word_from_one_site_is_flagged(build, records):
+    east = records["text"].str.replace("landlord", "eastville")
+    study = build(records.assign(text=east.where(records["site"] == "East", records["text"])))
+    assert topic_profile(study, topic=topic_about(study, "eastville")).details["standing"][-1].endswith(": eastville.")
 
 
 def test_edits_can_be_undone_one_by_one_and_labels_are_offered_after_a_refit(study, build, records):
