@@ -48,12 +48,8 @@ def _tables(study: Study) -> Iterator[Comparison]:
 
     def dense() -> object:
         kept = rows["year"].isin(years)
-        return (
-            present[kept]
-            .groupby(rows["manner"][kept], observed=False)
-            .agg(["sum"])
-            .div(rows["manner"][kept].value_counts(), axis=0)
-        )
+        groups = present[kept].groupby(rows["manner"][kept], observed=False)
+        return groups.sum().div(groups.size(), axis=0)
 
     ours = best(lambda: undertold.prevalence(study, by="manner", where={"year": years}), 20)
     yield Comparison("Filter to heatmap table, 400,000 records by 225 topics", "dense pandas", ours, best(dense), 20)

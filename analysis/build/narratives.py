@@ -38,5 +38,5 @@ def build_narratives(
         atlas_stage(draft, progress=portion(whole, 0.3, 1.0))
     elif (atlas := draft.stages.get("atlas")) and atlas.facts["model"] != draft.stages["atoms"].facts["model"]:
         draft.drop("atlas")
-    saved = {"records": records.facts["choices"], "model": model.model_dump(mode="json", exclude_none=True)}
-    draft.changes |= {name: portable(table, draft.study) for name, table in saved.items()} | {"added": None}
+    saved = portable(model.model_dump(mode="json", exclude_none=True), draft.study)
+    draft.changes |= {"records": records.facts["choices"], "model": saved, "added": None}

@@ -78,7 +78,7 @@ def rebuild_places(draft: Draft, folder: Path) -> None:
 
 def add_demo_places(draft: Draft, *, seed: int) -> None:
     """Pair the real 2010 Census with simulated outcomes. Their file stays in the study, as an example."""
-    study, indices = draft.folder.parent.parent, measure_segregation(census_2010())
+    study, indices = draft.study, measure_segregation(census_2010())
     table = simulate_counties(indices["relative_diversity"], indices["population"], seed=seed)
     with stored(study, "simulated-counties.csv", table.to_csv(index=False).encode()) as file:
         simulated = CountyFile(file=file, name="Simulated", simulated=True, true_effects=TRUE_EFFECTS)

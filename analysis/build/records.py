@@ -13,6 +13,7 @@ from ..study.builds import Stage
 from ..study.draft import Draft
 from ..study.factors import Factor
 from ..study.files import file_digest, save_arrays, save_json
+from .choices import portable
 
 SYNTHETIC_MARK = b"undertold.synthetic"
 _ROW_GROUP = 500
@@ -21,7 +22,7 @@ _ROW_GROUP = 500
 
 def records_stage(draft: Draft, choices: RecordChoices) -> Stage:
     """Read the user's file, unless this same file was last read in this same way."""
-    files, asked = input_digests(choices), choices.model_dump(mode="json", exclude_none=True)
+    files, asked = input_digests(choices), _saved(choices, draft)
     # study.toml holds the choices as they were resolved, which ask for the same thing as the ones first given.
     if (before := draft.stages.get("records")) and before.facts["choices"] == asked:
         asked = before.facts["asked"]
@@ -31,13 +32,17 @@ def records_stage(draft: Draft, choices: RecordChoices) -> Stage:
         return write_records(out, records.ids, records.narratives, factors_of(records)) | {
             "inputs": files,
             "asked": asked,
-            "choices": records.choices.model_dump(mode="json", exclude_none=True),
+            "choices": _saved(records.choices, draft),
             "report": records.report,
             "synthetic": is_synthetic(choices.file),
             "added": [],
         }
 
     return draft.stage("records", [files, asked], make)
+
+
+def _saved(choices: RecordChoices, draft: Draft) -> dict[str, Any]:
+    return portable(choices.model_dump(mode="json", exclude_none=True), draft.study)
 
 
 def input_digests(choices: RecordChoices) -> list[dict[str, str]]:

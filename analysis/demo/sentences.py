@@ -118,7 +118,7 @@ def _mistype(string: str, chance: int) -> str:
     def slip(match: re.Match[str]) -> str:
         word = match[0]
         at = 1 + chance // 3 % (len(word) - 2)
-        first, second = word[at : at + 2]
+        first, second = word[at], word[at + 1]
         return word[:at] + (second + first, second, first + first + second)[chance % 3] + word[at + 2 :]
 
     return _LONG_WORD.sub(slip, string, count=1)

@@ -20,7 +20,7 @@ def release_public(table: pd.DataFrame, source: Source) -> Released:
 
 
 def partners(hidden: ArrayLike, counts: ArrayLike, within: ArrayLike | None = None) -> np.ndarray:
-    """Mark the cells to withhold beside `hidden` ones, where the cells (of each `within` group) add up to a shown total.
+    """Mark what to withhold beside `hidden` cells, where the cells of each `within` group add up to a shown total.
 
     A lone withheld cell is that total less the others, so the smallest other that isn't zero goes with it.
     """
