@@ -83,6 +83,7 @@ def run_validation(
     facts = origin | {
         "title": f"{MODELS[choices.model]}: {outcome} in {data.name}",
         "outcome": outcome,
+        "outcome_note": examples.positive_note,
         "made": made.isoformat(timespec="seconds"),
         "release": version("undertold"),
         "choices": choices.model_dump(mode="json"),

@@ -34,7 +34,7 @@ def compare(
         files: One file with a column a system, a file for each system, or a study with stored runs.
         scores: The columns of outputs, as A,B,...: scores, predicted classes, or each item's own result.
         label: The column of true classes. Leave it out if the outputs are each item's own result.
-        positive: The class that a high score stands for, unless the labels are 0 and 1 or yes and no.
+        positive: The class that a high score stands for. Of two, the evident one or the one scored higher.
         threshold: A score at or above this calls a case. For probabilities it is 0.5 unless given.
         id: The column that matches rows between files. Otherwise their order does.
         cluster: The column that says which items share a source, such as a person.

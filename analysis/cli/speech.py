@@ -39,7 +39,7 @@ def speech(
         text: The column of text. In a study, every narrative unless one is named.
         speaker: The column that says who spoke. Otherwise each row is a speaker.
         label: The column of groups.
-        positive: The group of cases, unless the labels are 0 and 1 or yes and no.
+        positive: The group of cases. Of two, the evident one or else the rarer.
         rating: Instead of groups, a column of numbers to correlate the measures with.
         where: Keep rows with COL=VALUE, as to leave out an interviewer. Repeats on one column mean 'or'.
         vectors: A vector file, a study, or a model's name on Hugging Face. A study uses its own unless given.

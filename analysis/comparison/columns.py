@@ -1,49 +1,12 @@
-"""What columns of labels and of systems' outputs hold: classes, scores, or each item's own result."""
+"""What columns of systems' outputs hold: classes, scores, or each item's own result."""
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..text.cells import UNKNOWN, to_numbers
+from ..text.cells import to_numbers
+from ..text.labels import as_classes, as_labels, evident_positive, read_binary
 from .metrics import Outputs, are_probabilities
-
-_BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "missing", "-", ".")
-_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
-
-
-def as_classes(cells: pd.Series) -> pd.Series:
-    """Spell each class one way: "Yes", TRUE and 1.0 are all "1". What is blank or NA is null."""
-    codes, distinct = pd.factorize(cells)
-    text = pd.Series(distinct).astype("str").str.strip().str.casefold().str.replace(r"(?<=\d)[.,]0+$", "", regex=True)
-    spelt = text.replace(_TRUTHS).mask(text.isin(_BLANKS))
-    return pd.Series(spelt.array.take(codes, allow_fill=True), cells.index, name=cells.name)
-
-
-def as_labels(cells: pd.Series) -> pd.Series:
-    """Read true classes. An unknown one is null too, so that it never counts as a negative."""
-    classes = as_classes(cells)
-    return classes.mask(classes == UNKNOWN.lower())
-
-
-def positive_class(labels: pd.Series, positive: str | None) -> str | None:
-    """Check labels from `as_labels`, and give the class that was named, or else the evident one of two, if any."""
-    classes = set(labels.dropna().unique())
-    if len(classes) < 2:
-        raise InputError(f"Column {labels.name!r} has only one class, or none. Both cases and others are needed.")
-    if positive is None:
-        evident = ({"0", "1"}, {"-1", "1"}, {"n", "y"}, {"negative", "positive"})
-        return max(classes) if classes in evident else None
-    if (named := as_classes(pd.Series([positive])).iloc[0]) not in classes:
-        raise InputError(f"No row has {positive!r} in column {labels.name!r}. Name one of its classes as the positive.")
-    return named
-
-
-def not_binary(labels: pd.Series) -> InputError:
-    """Say that labels need a positive class."""
-    return InputError(
-        f"The labels in column {labels.name!r} aren't binary (0 and 1, or yes and no): it has {labels.nunique():,} "
-        "classes. Name the positive one (--positive), and the rest will count as negative."
-    )
 
 
 def as_numbers(cells: pd.Series) -> pd.Series:
@@ -64,13 +27,14 @@ def read_outputs(
     *,
     positive: str | None = None,
     threshold: float | None = None,
-) -> tuple[Outputs, np.ndarray]:
-    """Make outputs of the items that have every value, and mark which those are.
+) -> tuple[Outputs, np.ndarray, str]:
+    """Make outputs of the items that have every value, mark which those are, and note any guess at the labels.
 
     A score at or above `threshold` calls the positive class; for probabilities it is 0.5 unless given.
     """
     truth = None if labels is None else as_labels(labels)
-    chosen = None if truth is None else positive_class(truth, positive)
+    if truth is not None:
+        evident_positive(truth)  # Labels that are at fault are named before outputs that don't match them.
     called = truth is not None and threshold is None and all(_are_calls(cells, truth) for cells in systems.values())
     table = pd.DataFrame({name: (as_classes if called else as_numbers)(cells) for name, cells in systems.items()})
     kept = pd.concat([table, truth, clusters], axis=1).notna().all(axis=1).to_numpy()
@@ -78,20 +42,20 @@ def read_outputs(
         raise InputError("No row has a label and an output from every system. Check the columns.")
     names, table = tuple(systems), table[kept]
     units = np.arange(len(table)) if clusters is None else pd.factorize(clusters[kept])[0]
-    if truth is None:
-        return Outputs(names, units, scores=table.to_numpy(float)), kept
+    if labels is None or truth is None:
+        return Outputs(names, units, scores=table.to_numpy(float)), kept, ""
     truth = truth[kept]
-    positive_class(truth, positive)
-    if called and chosen is None:
+    if called and positive is None and not evident_positive(truth):
         classes = pd.Index(truth.unique())
         calls = np.column_stack([classes.get_indexer(cells) + 1 for _, cells in table.items()])
-        return Outputs(names, units, classes.get_indexer(truth) + 1, calls), kept
-    if chosen is None:
-        raise not_binary(truth)
-    cases = (truth == chosen).to_numpy(int)
-    if called:
-        return Outputs(names, units, cases, (table == chosen).to_numpy(int)), kept
-    return scored(names, units, cases, table.to_numpy(float), threshold), kept
+        return Outputs(names, units, classes.get_indexer(truth) + 1, calls), kept, ""
+    binary = read_binary(labels[kept], positive, scores=None if called else table)
+    cases = binary.cases.to_numpy(int)
+    if not called:
+        return scored(names, units, cases, table.to_numpy(float), threshold), kept, binary.note
+    # An answer that is neither of two classes, such as a refusal, is wrong: as a negative it would often be right.
+    stray = ~table.isin(truth.unique()).to_numpy() & (truth.nunique() == 2)
+    return Outputs(names, units, cases, np.where(stray, 1 - cases[:, None], table.isin(binary.classes))), kept, ""
 
 
 def scored(

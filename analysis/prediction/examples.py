@@ -1,6 +1,5 @@
 """From a table's cells to labelled items, with everything that was set aside counted."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ..errors import InputError
 from ..text.cells import UNKNOWN
+from ..text.labels import read_binary
 from .choices import ValidationChoices
 
 FEWEST = {"development": 10, "external": 5}
@@ -18,10 +18,6 @@ FEWEST = {"development": 10, "external": 5}
 MOST_TEXTS, MOST_SVM_TEXTS, MOST_WORDS = 100_000, 10_000, 25_000_000
 COPY_WORDS = 8
 """Equal texts this long are copies. Shorter ones, such as a cause of death, can be equal by chance."""
-
-_YES = re.compile(r"1|true|t|yes|y|case|positive|pos|present")
-_NO = re.compile(r"0|-1|false|f|no|n|controls?|negative|neg|absent")
-_DENIAL = re.compile(rf"{_NO.pattern}|(no|not|non|none)([\W_].*)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,18 +53,20 @@ class Examples:
     tiers: Sequence[np.ndarray]
     positive: str
     """The label that marks a case."""
+    positive_note: str
+    """How that was chosen, if it was neither named nor evident."""
     counts: Mapping[str, int]
     """Texts left out for `no_text`, `no_label` and `no_site`; `unsampled`; external ones that are `repeated`."""
 
 
 def gather(rows: Rows, choices: ValidationChoices) -> Examples:
     """Check the rows and make items of them."""
-    no_text, no_label = rows.texts.isna().to_numpy(), (rows.labels == UNKNOWN).to_numpy()
+    no_text = rows.texts.isna().to_numpy()
     if no_text.all():
         raise InputError("Every text is empty. Check that the right column was chosen as the text.")
-    kept = ~no_text & ~no_label
-    counts = {"no_text": no_text.sum(), "no_label": (no_label & ~no_text).sum()}
-    positives = _positives(rows.labels[kept], choices)
+    binary = read_binary(rows.labels.mask(no_text).rename(choices.label), choices.positive)
+    kept = binary.cases.notna().to_numpy(copy=True)
+    counts = {"no_text": no_text.sum(), "no_label": (~kept & ~no_text).sum()}
     sites = np.zeros(len(kept), int) if rows.sites is None else _codes(rows.sites)
     if choices.scheme == "site":
         counts["no_site"] = (kept & ~rows.external & (sites < 0)).sum()
@@ -88,7 +86,7 @@ def gather(rows: Rows, choices: ValidationChoices) -> Examples:
     _refuse_past(words.sum(), MOST_WORDS, "words")
     counts["repeated"] = _repeats(wording, words, external)
 
-    labels = rows.labels[kept].isin(positives).to_numpy()
+    labels = binary.cases[kept].to_numpy(bool)
     owners = pd.factorize(people * 2 + external)[0] if choices.pool else np.arange(len(texts))
     first = np.unique(owners, return_index=True)[1]
     if (labels != labels[first][owners]).any():
@@ -103,7 +101,8 @@ def gather(rows: Rows, choices: ValidationChoices) -> Examples:
         words=np.bincount(owners, words),
         subgroups=pd.DataFrame({name: levels.array[kept][first] for name, levels in rows.subgroups.items()}),
         tiers=[pd.DataFrame(tier[kept]).groupby(owners).mean().to_numpy() for tier in rows.tiers],
-        positive=" or ".join(positives),
+        positive=binary.name,
+        positive_note=binary.note,
         counts={reason: int(count) for reason, count in counts.items()},
     )
     _check_sizes(examples, "development", ~examples.external, choices.subject)
@@ -114,30 +113,6 @@ def gather(rows: Rows, choices: ValidationChoices) -> Examples:
 
 def _codes(levels: pd.Series) -> np.ndarray:
     return pd.factorize(levels.mask(levels == UNKNOWN))[0]
-
-
-def _positives(labels: pd.Series, choices: ValidationChoices) -> list[str]:
-    """Find the labels of a case. No message names a label, since the column might hold anything."""
-    levels, column = labels.value_counts().sort_index().sort_values(kind="stable").index, repr(choices.label)
-    if len(levels) < 2:
-        found = "only one class" if len(levels) else "no label beside any text"
-        raise InputError(f"Column {column} has {found}. A model needs both cases and non-cases.")
-    if choices.positive is not None:
-        named = [level for level in levels if level.casefold() == choices.positive.strip().casefold()]
-        if not named:
-            raise InputError(f"No text has {choices.positive!r} in column {column}. Check the value that marks a case.")
-        return named
-    yes, no, denials = ([one for one in levels if kind.fullmatch(one.casefold())] for kind in (_YES, _NO, _DENIAL))
-    # Two files may write yes and no in two ways. But -1 beside 0 is a third class, or a code for missing.
-    if len(yes) + len(no) == len(levels) and not {"-1", "0"} <= set(no):
-        return yes
-    if len(levels) > 2:
-        raise InputError(
-            f"The labels in column {column} are not binary: it has {len(levels):,} different values. Recode it to "
-            "two, or name the value that marks a case (--positive VALUE) to set it against all the others."
-        )
-    # Of two codes, such as 1 and 2, or two other words, the rarer is taken. Every result says which that was.
-    return list(levels.drop(denials) if len(denials) == 1 else levels[:1])
 
 
 def _draw(people: np.ndarray, size: int, seed: int) -> np.ndarray:

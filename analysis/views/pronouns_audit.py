@@ -13,7 +13,7 @@ from ..disclosure import gate
 from ..progress import Progress, silent
 from ..released import Released, Source
 from .pronouns import MOCK_MARK, RESOLVER_METHOD, setup
-from .wording import listed
+from .wording import listed, p_value
 
 _GROUPS = {
     "partner": ("where partners differ in gender", "where they don't"),
@@ -69,11 +69,6 @@ def audit(
         figure="pronouns.audit",
         labels=[(_change(row), p_value(row.p)) for row in result.table.itertuples()],
     )
-
-
-def p_value(p: float) -> str:
-    """Write a p-value as a journal would."""
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
 
 
 def _change(row: Any) -> str:

@@ -107,8 +107,7 @@ def test_the_finding_owns_up_when_signs_and_means_disagree():
     ("change", "options", "message"),
     [
         (lambda t: t.assign(label=1), [], "only one class"),
-        (lambda t: t.assign(label=t.index % 3), [], "aren't binary"),
-        (lambda t: t.assign(label=t["label"] + 1), [], "aren't binary"),
+        (lambda t: t.assign(label=t.index % 3), [], "not binary"),
         (lambda t: t.assign(label=t.index < 3), [], "too few cases"),
         (lambda t: t.sort_values("label").iloc[[0, 1, -1]], [], "too few items"),
         (lambda t: t.assign(site="one"), ["--by=site"], "needs 2 to 200"),
@@ -184,3 +183,18 @@ def test_figures_draw_the_tables_values(name):
     drawn = {value for trace in figure.data for value in trace.x}
     assert set(result.details.get("pairs", result.table)["difference"]) <= drawn
     assert "Synthetic" in figure.layout.title.text
+
+
+@pytest.mark.parametrize(("case", "other"), [("Poor", "Good"), ("Good", "Poor"), (2, 1), (1, 2)])
+@pytest.mark.parametrize("rarer", [0, 1])
+def test_of_two_other_classes_the_one_scored_higher_is_positive_and_named(table, case, other, rarer):
+    rows = table.drop(table.index[table["label"] == rarer][30:])
+    result = undertold.compare(rows.assign(label=rows["label"].map({1: case, 0: other})), **BOTH)
+    pd.testing.assert_frame_equal(result.table, undertold.compare(rows, **BOTH).table)
+    assert f"“{case}” is taken as the positive class" in result.notes[0]
+
+
+def test_a_refusal_is_never_a_right_answer():
+    truth = np.resize(["case", "control"], 40)
+    frame = pd.DataFrame({"y": truth, "a": truth, "b": np.where(np.arange(40) < 10, "cannot say", truth)})
+    assert list(undertold.compare(frame, label="y", scores="a,b", each=True).table["estimate"]) == [1, 0.75]

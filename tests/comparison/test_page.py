@@ -37,7 +37,7 @@ def test_uploaded_outputs_give_what_the_command_does(demo_server, visit, tmp_pat
     tab = visit(demo_server, "compare").click("My files")
     tab.page.locator("input[type=file]").set_input_files(file)
     tab.choose("Systems' columns", "new").choose("Systems' columns", "Keywords").choose("Labels", "TF-IDF")
-    expect(tab.page.get_by_test_id("stAlert")).to_contain_text("aren't binary")
+    expect(tab.page.get_by_test_id("stAlert")).to_contain_text("not binary")
     tab.choose("Labels", "label")
     expect(tab.finding).to_have_text(undertold.compare(file, label="label", scores=[name, "Keywords"]).finding)
     tab.assert_clean()

@@ -115,7 +115,7 @@ def test_ratings_filters_and_copies(small):
     ("change", "options", "message"),
     [
         (lambda t: t.assign(group="case"), OPTIONS, "only one class"),
-        (lambda t: t.assign(group=t["speaker"]), OPTIONS[:3], "aren't binary"),
+        (lambda t: t.assign(group=t["speaker"]), OPTIONS[:3], "not binary"),
         (lambda t: t[:120], OPTIONS, "too few speakers"),
         (lambda t: t.assign(text=None), OPTIONS, "Every text is empty"),
         (lambda t: t.assign(text="Um, yeah " + t["speaker"]), OPTIONS, "no content words"),

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...comparison.columns import as_classes, read_outputs, scored
+from ...comparison.columns import read_outputs, scored
 from ...comparison.metrics import Outputs
 from ...comparison.race import one_row_a_question, read_answers
 from ...demo import systems as demo
@@ -18,6 +18,7 @@ from ...released import Source
 from ...study.runs import HeldOut, held_out
 from ...study.study import Study
 from ...text.cells import find_column, plain_name
+from ...text.labels import as_classes
 from ..wording import listed
 
 MOST_SYSTEMS = 12
@@ -77,11 +78,11 @@ def from_tables(tables: Tables, columns: Columns, *, source: Source | None = Non
     label, cluster, by = (_shared(tables, name) for name in (columns.label, columns.cluster, columns.by))
     if by is not None and by.isna().any():
         raise InputError(f"Column {by.name!r} is blank in {by.isna().sum():,} rows. Give every item its data set.")
-    outputs, kept = read_outputs(systems, label, cluster, positive=columns.positive, threshold=columns.threshold)
+    outputs, kept, guess = read_outputs(systems, label, cluster, positive=columns.positive, threshold=columns.threshold)
     notes = [] if kept.all() else [f"Left out {(~kept).sum():,} of {len(kept):,} items that lack a label or an output."]
     if len(tables) > 1 and not columns.id:
         notes.append("The files' rows were matched by their order.")
-    notes += _threshold_note(outputs, columns.threshold)
+    notes += [guess] * bool(guess) + _threshold_note(outputs, columns.threshold)
     data_sets = None if by is None else pd.Categorical(by[kept].astype("str"))
     return Entries(outputs, source or Source(listed(tables)), tuple(notes), data_sets)
 
@@ -102,7 +103,7 @@ def from_answers(tables: Tables, questions: pd.DataFrame, columns: Columns, *, s
     marked = chosen.eq(key["answer"], axis=0).astype(float)
     cluster = _shared({"the questions": key}, columns.cluster or "passage")
     by = _shared({"the questions": key}, columns.by)
-    outputs, kept = read_outputs(dict(marked.items()), None, cluster)
+    outputs, kept, _ = read_outputs(dict(marked.items()), None, cluster)
     notes = [f"{name} named no option for {n:,} questions, which count as wrong." for name, n in unread.items() if n]
     notes += [] if columns.id else ["Answers were matched to questions by their order."]
     data_sets = None if by is None else pd.Categorical(by[kept].astype("str").fillna("Unknown"))

@@ -131,7 +131,7 @@ def _markers(released: Released, facts: Mapping[str, Any], policy: Policy) -> Re
     return released.described(
         title="Semantic density and its comparison measures",
         finding=finding,
-        notes=(EXPERIMENTAL, *_coverage(facts, policy)),
+        notes=(EXPERIMENTAL, *filter(None, [facts.get("outcome_note")]), *_coverage(facts, policy)),
         method=_DENSITY.format_map(facts),
         figure="speech.markers",
         names=[MEASURES[name] for name in table["measure"]],

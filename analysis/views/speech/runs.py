@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...bias.space import Space
-from ...comparison.columns import as_classes, as_labels, as_numbers, not_binary, positive_class
+from ...comparison.columns import as_numbers
 from ...demo.speech import generate_speech
 from ...disclosure.policy import Policy
 from ...errors import InputError
@@ -19,6 +19,7 @@ from ...study.narratives import Narratives
 from ...study.speech import SpeechRun
 from ...study.study import Study
 from ...text.cells import UNKNOWN, find_column
+from ...text.labels import as_classes, read_binary
 
 SPEAKERS, SENTENCES, HOLDOUT = 1_000, 10_000, 0.3
 _COPY_WORDS = 12
@@ -63,6 +64,8 @@ class Said:
     source: Source
     outcome: str
     """The cases or the ratings, in words."""
+    note: str = ""
+    """How the cases were chosen, if no one named them."""
 
 
 def said_in_table(table: pd.DataFrame, question: Question, source: Source) -> Said:
@@ -79,19 +82,15 @@ def said_in_table(table: pd.DataFrame, question: Question, source: Source) -> Sa
         if table.empty:
             raise InputError(f"No row has {name} = {' or '.join(levels)}. Check the filter.")
     if question.label:
-        classes = as_labels(column(question.label))
-        if (positive := positive_class(classes, question.positive)) is None:
-            raise not_binary(classes)
-        outcomes = (classes == positive).astype(float).where(classes.notna())
-        outcome = f"{classes.name} “{column(question.label)[classes == positive].iloc[0]}”"
+        binary = read_binary(column(question.label), question.positive)
+        outcomes, outcome, note = binary.cases, f"{binary.cases.name} “{binary.name}”", binary.note
     else:
         outcomes = as_numbers(column(str(question.rating)))
-        outcome = str(outcomes.name)
+        outcome, note = str(outcomes.name), ""
     speakers = column(question.speaker) if question.speaker else table.index
     rows = pd.DataFrame({"speaker": speakers, "text": column(question.text).astype("str"), "outcome": outcomes})
-    return Said(
-        rows, replace(source, selection="; ".join(f"{name}: {level}" for name, level in question.where)), outcome
-    )
+    selection = "; ".join(f"{name}: {level}" for name, level in question.where)
+    return Said(rows, replace(source, selection=selection), outcome, note)
 
 
 def known_levels(study: Study, *, label: str) -> list[str]:
@@ -106,20 +105,15 @@ def said_in_study(study: Study, question: Question) -> Said:
         raise InputError("In a study each record is one speaker. Name a column of groups (--label), and no speaker.")
     narratives = study.part(Narratives)
     factor, selection = narratives.factors.find(question.label), narratives.select(question.where)
-    levels = pd.Series(known_levels(study, label=question.label), name=factor.name)
-    if question.positive is not None:
-        code = factor.code(question.positive)
-    elif evident := positive_class(classes := as_classes(levels), None):
-        code = factor.code(levels[classes == evident].iloc[0])
-    else:
-        raise not_binary(levels)
     records = np.flatnonzero(selection.counted & factor.known[factor.codes])
+    labels = pd.Series(pd.array(factor.levels, "str").take(factor.codes[records]), name=factor.name)
+    binary = read_binary(labels, None if question.positive is None else factor.levels[factor.code(question.positive)])
     stored = narratives.stages["records"]
     names = [find_column(stored.facts["columns"], question.text)] if question.text else stored.facts["columns"]
     texts = stored.table("narratives", names).take(records).to_pandas().set_axis(records)
-    outcomes = (factor.codes[records] == code).astype(float)
+    outcomes = binary.cases.to_numpy()
     rows = pd.concat([pd.DataFrame({"speaker": records, "text": texts[name], "outcome": outcomes}) for name in names])
-    return Said(rows.dropna(), selection.source, f"{factor.title.lower()} “{factor.levels[code]}”")
+    return Said(rows.dropna(), selection.source, f"{factor.title.lower()} “{binary.name}”", binary.note)
 
 
 def run(
@@ -151,7 +145,7 @@ def run(
     synthetic = said.source.synthetic or ("Synthetic word vectors" if space.source.synthetic else "")
     facts |= {"source": said.source.name, "selection": said.source.selection, "synthetic": synthetic}
     facts |= {"outcome": said.outcome, "vectors": space.source.name, "reference": reference[0] if reference else None}
-    return SpeechRun(tables, facts | counts | {"question": asdict(question)})
+    return SpeechRun(tables, facts | counts | {"outcome_note": said.note, "question": asdict(question)})
 
 
 @cache

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ...disclosure.gate import partners
 from ...disclosure.policy import Policy
 from ...errors import InputError, NoAnswerError
 from ...prediction.decisions import Calls, count_calls, wilson
@@ -148,7 +149,7 @@ def subgroups(question: Question) -> Released:
         (cases, size, [*every[1:], "auc", "low", "high"]),
         (table["missed"], cases, of_cases),
         (table["false_alarms"], others, of_others),
-    ).derive(lambda table: _no_lone_gap(table, [every, every[1:], of_cases, of_others]))
+    ).derive(lambda table: _with_partners(table, [every, every[1:], of_cases, of_others]))
     return released.described(
         title=f"Errors by subgroup. {question.run.title}",
         finding=_subgroup_finding(question, released.table),
@@ -161,14 +162,13 @@ def subgroups(question: Question) -> Released:
     )
 
 
-def _no_lone_gap(table: pd.DataFrame, linked: list[list[str]]) -> pd.DataFrame:
-    """Where a column of groups has one withheld count, withhold a second, with the columns that depend on it."""
+def _with_partners(table: pd.DataFrame, linked: list[list[str]]) -> pd.DataFrame:
+    """Withhold the partner of each lone withheld count, with the columns that depend on it."""
     table = table.copy()
     for columns in linked:
-        for _, counts in table.groupby("column")[columns[0]]:
-            if counts.isna().sum() == 1 and counts.count():
-                second = counts.mask(counts == 0, counts.max() + 1).idxmin()
-                table.loc[second, columns], table.loc[second, "status"] = None, WITHHELD
+        counts = table[columns[0]]
+        marked = partners(counts.isna(), counts.fillna(0), within=table["column"])
+        table.loc[marked, columns], table.loc[marked, "status"] = None, WITHHELD
     return table
 
 

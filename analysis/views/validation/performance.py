@@ -155,6 +155,7 @@ def _notes(question: Question) -> tuple[str, ...]:
         f"Cases are the rows with {facts['outcome']}. "
         f"{together if choices['subject'] else 'Each row counts as one person.'}"
     ]
+    notes += filter(None, [facts.get("outcome_note")])
     notes += [f"Left out: {'; '.join(left_out)}."] if left_out else []
     if counts["returning"]:
         notes.append(
