@@ -8,10 +8,12 @@ import pandas as pd
 from ..disclosure.policy import Policy
 from ..errors import InputError
 from ..intake.tables import column_names, read_table
+from ..prediction.people import person_like
 from ..progress import Progress, silent
 from ..released import Source
 from ..study.speech import write_run
 from ..study.study import Study, StudyLike, open_study
+from ..text.cells import plain_name
 from ..views.speech import runs
 from ..views.speech.results import SpeechResults, results, stored
 from .questions import Filters, as_where
@@ -60,9 +62,10 @@ def speech(
     elif isinstance(source, pd.DataFrame):
         said = runs.said_in_table(source.rename(columns=str).reset_index(drop=True), question, Source("a table"))
     else:
-        said = runs.said_in_table(
-            read_table(Path(source), columns=question.columns), question, Source(Path(source).name)
-        )
+        path = Path(source)
+        people = person_like(column_names(path)) if speaker is None else []
+        asked = {plain_name(name): name for name in (*people, *question.columns)}
+        said = runs.said_in_table(read_table(path, columns=list(asked.values())), question, Source(path.name))
     if vectors is None:
         raise InputError(
             "Name the word vectors (--vectors): a file, a study, or a model such as FacebookAI/roberta-base."

@@ -22,22 +22,13 @@ from ..intake.tables import TableFile
 from ..prediction.choices import ENCODED, NETWORKS, ValidationChoices
 from ..prediction.encoder import DEFAULT_ENCODER
 from ..prediction.examples import Rows
+from ..prediction.people import person_column
 from ..study.files import file_digest
 from ..study.narratives import Narratives
 from ..study.study import Study, open_study
 from ..text.cells import UNKNOWN, find_column, plain_name, to_numbers, to_years
 from .records import is_synthetic
 
-_PERSON = re.compile(
-    r"(subject|subj|participant|patient|person|user|author|speaker|respondent|client|interviewee|decedent|victim)"
-    r"(id|name|no|num|number|code)?"
-)
-_PERHAPS_PERSON = (
-    re.compile(r"group|groupid|p?id|mrn"),
-    re.compile(r"(case|incident|record|study)(id|no|number)"),
-    re.compile(r"(transcript|interview|conversation|dialogue|session)id"),
-)
-_FEWEST_PEOPLE = 20
 _USUAL_SUBGROUPS = ("site", "sex", "race", "age")
 _USUAL_LABELS = ("label", "outcome", "target", "class", "y", "manner", LABEL)
 _MOST_LEVELS = 60
@@ -108,21 +99,8 @@ def column_of(data: Labelled, name: str) -> str:
 
 
 def propose_subject(data: Labelled) -> str:
-    """Name the column that seems to say whose text a row is, or give "". Missing one would flatter the model."""
-    if isinstance(data, LabelledStudy):
-        return ""
-
-    def matching(*patterns: re.Pattern[str]) -> list[str]:
-        return [name for pattern in patterns for name in data.columns if pattern.fullmatch(plain_name(name))]
-
-    if named := matching(_PERSON):
-        # "speaker" may hold only a role, beside the column that names the person.
-        return next((name for name in named if data.read([name])[name].nunique() >= _FEWEST_PEOPLE), named[0])
-    # "group" may as well mean case or control, and an id that never repeats joins nothing.
-    for name in matching(*_PERHAPS_PERSON):
-        if _FEWEST_PEOPLE <= (cells := data.read([name])[name]).nunique() < cells.count():
-            return name
-    return ""
+    """Name the column that seems to say whose text a row is, or give ""."""
+    return "" if isinstance(data, LabelledStudy) else person_column(data.columns, lambda name: data.read([name])[name])
 
 
 @dataclass(frozen=True)

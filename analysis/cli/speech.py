@@ -37,7 +37,7 @@ def speech(
     Args:
         source: A file with a row an utterance or a speaker, or a study, whose records are taken as speakers.
         text: The column of text. In a study, every narrative unless one is named.
-        speaker: The column that says who spoke. Otherwise each row is a speaker.
+        speaker: The column that says who spoke. With --label it is found by its name if left out; "" for a row each.
         label: The column of groups.
         positive: The group of cases. Of two, the evident one or else the rarer.
         rating: Instead of groups, a column of numbers to correlate the measures with.

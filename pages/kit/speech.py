@@ -87,7 +87,10 @@ def _in_file() -> tuple[Path, dict[str, object]]:
         return st.selectbox(label, ["", *names], 0, lambda name: name or placeholder, f"_speech {label}") or None
 
     with st.container(horizontal=True):
-        options: dict[str, object] = {"text": column("Text"), "speaker": column("Speaker", "None: a row each")}
+        options: dict[str, object] = {
+            "text": column("Text"),
+            "speaker": column("Speaker", "Found by name, or a row each"),
+        }
         only = column("Keep only rows where", "All rows")
         value = st.text_input("is", placeholder="such as client", disabled=not only, key="_speech is")
     with st.container(horizontal=True):

@@ -111,6 +111,7 @@ def test_the_finding_owns_up_when_signs_and_means_disagree():
         (lambda t: t.assign(label=t.index < 3), [], "too few cases"),
         (lambda t: t.sort_values("label").iloc[[0, 1, -1]], [], "too few items"),
         (lambda t: t.assign(site="one"), ["--by=site"], "needs 2 to 200"),
+        (lambda t: t.assign(site="SECRET " + t.index.astype(str)), ["--by=site"], "In data set 1: There are too few"),
         (lambda t: t.assign(site="one"), ["--cluster=site"], "too few clusters"),
         (lambda t: t.assign(Encoder=t["Encoder"].astype(str).mask(t.index == 4, "SECRET")), [], "first in row 5"),
         (lambda t: t.assign(Encoder="SECRET"), [], "is a number, or a class"),

@@ -97,6 +97,15 @@ def test_a_studys_column(own_study):
     assert undertold.speech(own_study, run=found.run).content.table.equals(found.content.table)
 
 
+def test_a_speaker_left_unnamed_is_still_never_on_both_sides(small):
+    named, found = (
+        undertold.speech(small.file, vectors=small.vectors, **COLUMNS | {"speaker": speaker})
+        for speaker in ("speaker", None)
+    )
+    pd.testing.assert_frame_equal(found.holdout.table, named.holdout.table)
+    assert "Rows with the same speaker are one speaker's" in found.markers.notes[1]
+
+
 def test_ratings_filters_and_copies(small):
     table = small.table[:150].assign(role="client")
     said = table["text"].str.lower().str.findall(r"\w{3,}")

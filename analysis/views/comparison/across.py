@@ -9,6 +9,7 @@ from ...comparison.contest import RESAMPLES, Contest
 from ...comparison.metrics import Metric
 from ...comparison.replicability import replicability
 from ...disclosure.gate import release_public
+from ...disclosure.policy import Policy
 from ...errors import InputError
 from ...released import Released, Source
 from ..wording import listed, p_value
@@ -35,7 +36,9 @@ def across(entries: Entries, *, metric: Metric | None = None, resamples: int = R
         try:
             contest = Contest(outputs.where(sets.codes == code), metric, resamples, seed)
         except InputError as error:
-            raise InputError(f"In data set {code + 1}, {name[:40]!r}: {error}") from None
+            # A value that few rows share may be a name or a text, from a column chosen by mistake.
+            common = (sets.codes == code).sum() >= Policy().min_count
+            raise InputError(f"In data set {code + 1}{f', {name[:40]!r}' * int(common)}: {error}") from None
         rows.append(verdicts(contest, contest.tests(())).assign(data_set=name, n=len(contest.outputs.units)))
     table = pd.concat(rows, ignore_index=True)
     # Leads in opposite directions are no replication. The direction is the one with the stronger evidence, and

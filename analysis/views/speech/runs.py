@@ -12,6 +12,7 @@ from ...comparison.columns import as_numbers
 from ...demo.speech import generate_speech
 from ...disclosure.policy import Policy
 from ...errors import InputError
+from ...prediction.people import person_column
 from ...progress import Progress, silent
 from ...released import Source
 from ...study.factors import Where
@@ -65,7 +66,7 @@ class Said:
     outcome: str
     """The cases or the ratings, in words."""
     note: str = ""
-    """How the cases were chosen, if no one named them."""
+    """How the cases and the speakers were chosen, if no one named them."""
 
 
 def said_in_table(table: pd.DataFrame, question: Question, source: Source) -> Said:
@@ -87,7 +88,12 @@ def said_in_table(table: pd.DataFrame, question: Question, source: Source) -> Sa
     else:
         outcomes = as_numbers(column(str(question.rating)))
         outcome, note = str(outcomes.name), ""
-    speakers = column(question.speaker) if question.speaker else table.index
+    speaker = question.speaker
+    if speaker is None and question.label:
+        named = {find_column(table, name) for name in question.columns}
+        if speaker := person_column((name for name in table if name not in named), table.__getitem__):
+            note = f"{note} Rows with the same {speaker} are one speaker's; --speaker sets that.".strip()
+    speakers = column(speaker) if speaker else table.index
     rows = pd.DataFrame({"speaker": speakers, "text": column(question.text).astype("str"), "outcome": outcomes})
     selection = "; ".join(f"{name}: {level}" for name, level in question.where)
     return Said(rows, replace(source, selection=selection), outcome, note)
