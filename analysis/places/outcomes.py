@@ -11,6 +11,8 @@ from scipy.special import gammaincinv
 from ..errors import InputError
 
 PER = 100_000
+ADDED = 0.5
+"""The deaths added before taking a logarithm. Only a half leaves a Poisson count's log with no bias of order 1/mean."""
 
 STANDARD_2000 = {
     0: 13_818, 1: 55_317, 5: 72_533, 10: 73_032, 15: 43_035, 18: 29_133, 20: 66_478, 25: 64_529, 30: 71_044,
@@ -26,9 +28,9 @@ def crude_rate(count: np.ndarray, population: np.ndarray) -> np.ndarray:
     return PER * count / np.where(population > 0, population, np.nan)
 
 
-def log_rate(count: np.ndarray, population: np.ndarray) -> np.ndarray:
-    """ln(100,000 (count + 1) / population). The 1 keeps counties with no deaths in the model."""
-    return np.log(crude_rate(np.where(count >= 0, count, np.nan) + 1, population))
+def log_rate(count: np.ndarray, population: np.ndarray, *, added: float = ADDED) -> np.ndarray:
+    """ln(100,000 (count + added) / population), which keeps counties with no deaths in the model."""
+    return np.log(crude_rate(np.where(count >= 0, count, np.nan) + added, population))
 
 
 def log_gap(rate: np.ndarray, reference: np.ndarray) -> np.ndarray:

@@ -107,11 +107,20 @@ def test_a_count_needs_a_population_that_can_hold_it(confounded):
     table.loc[0, "deaths"] = 1_001
     result = undertold.lasso(table, outcome="deaths", population="people", exposure="d")
     assert result.table.n[0] == 399
-    assert "single figures" in result.notes[-1]
-    common = undertold.lasso(
-        table.assign(deaths=table.deaths + 50), outcome="deaths", population="people", exposure="d"
-    )
-    assert "single figures" not in " ".join(common.notes)
+    assert "counts are zero" in result.notes[-1]
+    common = undertold.lasso(table.assign(deaths=table.deaths + 1), outcome="deaths", population="people", exposure="d")
+    assert "counts are zero" not in " ".join(common.notes)
+
+
+def test_one_rate_everywhere_gives_a_finding_only_as_often_as_chance():
+    counties = undertold.segregation().table.dropna(subset="relative_diversity").iloc[::3]
+    people, random = counties.population.to_numpy(float), np.random.default_rng(0)
+    model = {"outcome": "deaths", "population": "population", "exposure": "relative_diversity", "weights": "population"}
+    table = counties[["population", "relative_diversity"]]
+    results = [undertold.lasso(table.assign(deaths=random.poisson(people * 30 / 100_000)), **model) for _ in range(60)]
+    assert sum(result.table.p[0] < 0.05 for result in results) <= 8
+    assert abs(np.mean([result.table.estimate[0] for result in results])) < 0.002
+    assert "counts are zero" not in " ".join(results[0].notes)
 
 
 def test_an_impossible_multiple_has_no_numbers_and_says_why(cli, table):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from analysis.places.county_table import tidy_counties
 from analysis.places.double_selection import double_lasso
 from analysis.places.geography import find_counties
 from analysis.places.joined import assemble
-from analysis.places.outcomes import adjust_for_age, standard_bands
+from analysis.places.outcomes import adjust_for_age, log_rate, standard_bands
 from analysis.places.question import Question, pose
 from analysis.places.sample import draw_sample
 
@@ -150,9 +151,16 @@ def test_rates_and_gaps_from_counts(join):
         "01003,Black or African American,0,500", "01003,White,19,20000",
     )  # fmt: skip
     rate, gap = places.measures["Deaths (White) per 100,000"], places.measures["Black-White gap in deaths"]
-    assert places.values.loc["01003", [rate.name, rate.log]].tolist() == pytest.approx([95, np.log(100)])
+    assert places.values.loc["01003", [rate.name, rate.log]].tolist() == pytest.approx([95, np.log(97.5)])
     np.testing.assert_allclose(places.values[gap.name][:2], [np.log(3), np.nan])
     assert gap.index == "black_white_relative_diversity"
+
+
+def test_with_one_death_added_the_estimate_is_the_references(paper, paper_model, expected):
+    outcome = log_rate(paper.d_usaf.to_numpy(float), paper.dem_totpop.to_numpy(float), added=1)
+    model = replace(paper_model, controls=tuple(expected["paper18"]["controls"]), penalty="none")
+    ours = double_lasso(draw_sample(paper.assign(d_r_log_usaf=outcome), model)).models["double_lasso"]
+    assert ours.estimate == pytest.approx(expected["zero_handling"]["log_plus_one_everywhere"]["coef"], abs=1e-6)
 
 
 def test_with_one_age_band_the_interval_is_poissons():

@@ -68,19 +68,18 @@ class Fitted:
             notes.append(f"With only {clusters} clusters, the intervals are likely to be too narrow.")
         if self._rests_on_rare_events():
             notes.append(
-                "Many counts are in single figures. Adding 1 to each, as the logarithm needs, raises the rates of "
-                "small counties, and can make an association with anything that goes with size, as segregation does. "
-                "Pool more years before relying on a small estimate."
+                "Many counts are zero. The half death added to each, as the logarithm needs, overstates the rates of "
+                "the smallest counties, and can make an association with anything that goes with size, as segregation "
+                "does. Pool more years before relying on a small estimate."
             )
         return tuple(notes)
 
     def _rests_on_rare_events(self) -> bool:
-        """Tell whether the added death is over a tenth of the modelled rate in over a quarter of the rows."""
-        outcome, table, kept = self.posed.outcome, self.posed.table, self.sample.kept
+        """Tell whether over a twentieth of the rows have no death. The log is biased where under two are expected."""
+        outcome = self.posed.outcome
         if outcome.kind != "rate" or not outcome.log:
             return False
-        rate, modelled = table[outcome.name].to_numpy()[kept], np.exp(table[outcome.log].to_numpy()[kept])
-        return bool(np.mean(rate < 0.9 * modelled) > 0.25)
+        return bool(np.mean(self.posed.table[outcome.name].to_numpy()[self.sample.kept] == 0) > 0.05)
 
     def adjusted_for(self) -> str:
         """Say what the double lasso's model holds fixed, or nothing."""
