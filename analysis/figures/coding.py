@@ -85,7 +85,7 @@ def _share_in_words(row: dict[str, Any]) -> str:
         return _muted("no estimate: too few reviews" if "reason" in row else "withheld")
     flag = " unreliable" * (row["status"] == UNRELIABLE)
     words = f"<b>{row['share']:.1%}</b> " + _muted(f"({row['low']:.1%} to {row['high']:.1%}){flag}")
-    return f"{words}  about {row['count']:,}" if "count" in row else words
+    return f"{words}  about {row['count']:,}" if pd.notna(row.get("count")) else words
 
 
 def _dots(table: pd.DataFrame, column: str, name: str, *, leading: bool = True) -> dict[str, Any]:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..disclosure.gate import release_counts, release_public, release_shares
+from ..disclosure.gate import release_counts, release_parts, release_public, release_shares
 from ..disclosure.policy import Policy
 from ..errors import NoAnswerError
 from ..intake.columns import describe_left_out
 from ..intake.lengths import quartiles_by_group
-from ..released import SHOWN, WITHHELD, Released, Source
+from ..released import SHOWN, Released, Source
 from ..study.factors import Where
 from ..study.narratives import Narratives
 from ..study.study import Study
@@ -36,7 +36,7 @@ def rows(study: Study) -> Released:
     set_aside += Counter({"repeated id": sum(file.get("repeated_ids", 0) for file in files)})
     read, total = sum(file["report"]["rows_read"] for file in files), len(narratives.has_narrative)
     used = int(narratives.has_narrative.sum())
-    records = release_parts(
+    records = named_parts(
         {"With a narrative": used, "Without a narrative": total - used}, narratives.source(), study.policy
     )
 
@@ -69,7 +69,7 @@ def missing(study: Study) -> Released:
     for place, column in enumerate(narratives.stages["records"].facts["columns"]):
         counts = [list(file["report"]["narratives"].values())[place] for file in files]
         totals = {title: sum(one[kind] for one in counts) for kind, title in _KINDS.items()}
-        parts = release_parts(totals, narratives.source(), study.policy).table
+        parts = named_parts(totals, narratives.source(), study.policy).table
         parts.insert(2, "share", parts["records"].astype(float) / sum(totals.values()))
         shares.append(
             f"{_part_in_words(totals['Text'], sum(totals.values()), parts['share'][0])} have text in “{column}”"
@@ -175,19 +175,10 @@ def sites(study: Study, *, where: Where = ()) -> Released:
     )
 
 
-def release_parts(counts: Mapping[str, int], source: Source, policy: Policy) -> Released:
-    """Release the parts of a total that is shown. A lone withheld part takes the next smallest with it."""
-
-    def protect(table: pd.DataFrame) -> pd.DataFrame:
-        others = table["records"][table["records"].fillna(0) > 0]
-        if table["records"].isna().sum() != 1 or others.empty:
-            return table
-        hidden = table["records"].isna().to_numpy() | (table.index == others.idxmin())
-        values = pd.arrays.IntegerArray(np.where(hidden, 0, table["records"].fillna(0)).astype(np.int64), hidden)
-        return table.assign(records=values, status=table["status"].mask(hidden, WITHHELD))
-
+def named_parts(counts: Mapping[str, int], source: Source, policy: Policy) -> Released:
+    """Release the parts of a total that is shown, a row for each name."""
     table = pd.DataFrame({"part": list(counts), "records": list(counts.values())})
-    return release_counts(table, source, policy, count="records").derive(protect)
+    return release_parts(table, source, policy, count="records")
 
 
 def left_out(study: Study) -> list[str]:

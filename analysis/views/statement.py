@@ -124,7 +124,7 @@ def _extent(narratives: Narratives) -> str:
 def _shares(study: Study, factor: Factor) -> str:
     """Write a factor's largest levels, and always its unknown one, with their shares."""
     counts = np.bincount(factor.codes, minlength=len(factor.levels))
-    table = quality.release_parts(dict(zip(factor.levels, counts, strict=True)), study.source(), study.policy).table
+    table = quality.named_parts(dict(zip(factor.levels, counts, strict=True)), study.source(), study.policy).table
     largest = table["records"].fillna(0).nlargest(_MOST_LEVELS).index
     parts = [
         f"{row.part} ({'withheld' if pd.isna(row.records) else percent(row.records / len(factor.codes))})"

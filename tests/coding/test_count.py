@@ -90,12 +90,23 @@ def test_no_small_count_is_shown_or_left_to_subtraction(team, cli, by):
     table = pd.DataFrame(json.loads(run.stdout))
     for name in ("records", "reviewed", "confirmed", "count", "keyword_count"):
         assert not table[name].between(1, 9).any()
-    assert 1 not in (table["confirmed"].isna().sum(), table["keyword_count"].isna().sum())
+    assert 1 not in table[["records", "reviewed", "confirmed", "keyword_count"]].isna().sum().tolist()
     withheld = table[table["status"] == "withheld"]
     assert len(withheld)
     assert withheld[["share", "low", "high", "count"]].isna().all(axis=None)
     assert all(withheld["reason"])
     assert "No estimate for" in run.stderr
+
+
+def test_a_withheld_number_of_records_cannot_be_had_from_a_count_and_its_share(team):
+    rows = np.arange(len(team.table))
+    team.rebuild(team.table.assign(Region=np.select([rows < 5, rows % 3 == 0], ["Isle", "North"], "South")))
+    team.code_at_once(draw(team, team.write_sheet()))
+    result = undertold.count(team.folder, by="Region")
+    north = result.table.set_index("group").loc["North"]
+    assert north["low"] < north["share"] < north["high"]
+    assert north[["records", "reviewed", "count", "count_low", "count_high", "keyword_count"]].isna().all()
+    assert undertold.figure(result).to_json().count("  about ") == 2
 
 
 def test_drawing_the_planned_reviews_narrows_the_interval(team):

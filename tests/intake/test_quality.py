@@ -14,7 +14,7 @@ from analysis.intake.choices import RecordChoices
 from analysis.intake.lengths import quartiles_by_group
 from analysis.intake.records import read_records
 from analysis.released import Source
-from analysis.views.quality import release_parts
+from analysis.views.quality import named_parts
 from analysis.views.statement import as_text
 
 
@@ -91,7 +91,7 @@ def test_quartiles_are_numpys(pairs):
 
 @given(st.lists(st.integers(0, 30), min_size=2, max_size=5).filter(lambda counts: sum(counts) >= 10))
 def test_a_total_never_gives_away_a_lone_withheld_part(counts):
-    released = release_parts(dict(zip("abcde", counts, strict=False)), Source(""), Policy()).table["records"]
+    released = named_parts(dict(zip("abcde", counts, strict=False)), Source(""), Policy()).table["records"]
     assert released.isna().sum() != 1
     assert not released.between(1, 9).any()
 
