@@ -20,7 +20,9 @@ from . import limits
 from .blocks import parse_blocks
 from .layout import HEAD_ROWS, Opened, data_rows, find_header
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_8", "cp1252", "latin_1"]
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+"""In these every line end holds a NUL, so a file with none is in none of them."""
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"
 _BLOCK = 8 << 20
@@ -30,7 +32,10 @@ _BLOCK = 8 << 20
 def open_text(path: Path) -> io.TextIOWrapper:
     """Open a text file, gzipped or not, in the encoding that it was saved in."""
     with _open_bytes(path) as stream:
-        found = charset_normalizer.from_bytes(_telling_bytes(stream), cp_isolation=_ENCODINGS, threshold=1).best()
+        # A terminal's colour codes would count against the right encoding.
+        telling = _telling_bytes(stream).replace(b"\x1b", b" ")
+    possible = _ENCODINGS + _WIDE_ENCODINGS * (b"\0" in telling)
+    found = charset_normalizer.from_bytes(telling, cp_isolation=possible, threshold=1).best()
     if found is None:
         raise InputError("it is not a table in a format that can be read. Save it as CSV.")
     encoding = "utf_8_sig" if found.encoding in ("utf_8", "ascii") else found.encoding

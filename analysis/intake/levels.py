@@ -34,7 +34,7 @@ class Factor:
 
 def tidy(value: str) -> str:
     """Spell a value the same way whichever program saved it."""
-    value = " ".join(unicodedata.normalize("NFKC", value).split())
+    value = " ".join(unicodedata.normalize("NFKC", value).replace("\0", " ").split())
     return value.capitalize() if value.lower() in ("true", "false") else re.sub(r"^(-?\d+)\.0{1,2}$", r"\1", value)
 
 

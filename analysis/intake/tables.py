@@ -109,7 +109,7 @@ def _clean(cells: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
         cells = cells.cast(pa.string())
     if not (pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)):
         return cells
-    cells = pc.utf8_trim_whitespace(cells)
+    cells = pc.utf8_trim_whitespace(pc.ascii_trim(cells, "\0 "))  # Some databases fill a field with NUL.
     lengths = pc.min_max(pc.binary_length(cells)).as_py()
     if (lengths["max"] or 0) > limits.MAX_CELL_CHARACTERS:
         limits.refuse_past(limits.MAX_CELL_CHARACTERS, pc.max(pc.utf8_length(cells)).as_py(), "characters in a cell")

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from analysis.errors import InputError
 from analysis.intake import delimited, formats, limits
+from analysis.intake.levels import tidy
 from analysis.intake.tables import TableFile, column_names, read_table
 from analysis.text.cells import to_numbers
 
@@ -59,6 +60,7 @@ AS_SAVED = {
     "two exports end to end": text([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
     "units": text([HEADER, ["", "", "(count)", ""], *ROWS]),
     "stray spaces": text([[f" {cell or ''}\xa0" for cell in row] for row in (HEADER, *ROWS)]),
+    "padded with NUL": text().replace("Cook", "Cook\0").replace("Baldwin", "Baldwin \0\0"),
     "space before quotes": text(delimiter="\a", quoting=csv.QUOTE_ALL).replace("\a", ", "),
     "no last line end": text().rstrip(),
 }
@@ -67,6 +69,19 @@ AS_SAVED = {
 @pytest.mark.parametrize("content", AS_SAVED.values(), ids=AS_SAVED)
 def test_a_file_as_saved_reads_like_the_clean_one(save, content):
     pd.testing.assert_frame_equal(read_table(save(content)), CLEAN)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("word", ["red", "Doña"])
+@pytest.mark.parametrize("rows", [1, 2, 41])
+def test_a_terminals_colour_codes_do_not_hide_the_encoding(save, encoding, word, rows):
+    cell = f"\x1b[31m{word}\x1b[0m"
+    saved = save(text([["id", "story"], *([row, cell] for row in range(rows))]).encode(encoding))
+    assert read_table(saved)["story"].tolist() == [cell] * rows
+
+
+def test_a_level_padded_with_nul_is_the_same_level():
+    assert tidy("Male\0\0") == "Male"
 
 
 WRITERS = {
