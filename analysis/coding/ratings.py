@@ -19,16 +19,20 @@ MAX_CODERS = 10_000
 _CODER = "coder|rater|annotator|reviewer|abstractor|judge|observer|reader|worker"
 _NAMES = {
     "coder": rf"({_CODER})( ?(id|name|initials|number))?",
-    "value": r"value|rating|answer|label|response|decision|score|category",
+    "value": r"value|rating|answer|label|response|decision|verdict|score|category",
     "code": r"code( ?name)?|variable|question|theme",
     "batch": r"batch( ?(id|name|number))?",
     "round": r"round( ?number)?",
-    "record": r"(.* )?(id|key)|(record|item|unit|subject|case|document|narrative|incident|person|row) ?(id|no|number)?"
-    r"|index|column 1|unnamed 0",
+    "record": r"(.* )?(id|key)|(record|item|unit|subject|case|doc|document|narrative|incident|person|row)"
+    r" ?(id|no|number)?|index|no|number|column 1|unnamed 0",
 }
-_CODER_AND_CODE = re.compile(rf"(?i)((?:{_CODER})[ _.-]?(?:\d+|[a-z]))[ _.:-]+(.+)")
-_A_CODER = re.compile(rf"(?i)(?:{_CODER})[ _.-]?(?:\d+|[a-z])")
-_NOT_A_CODER = r"consensus|final|adjudicated|gold|notes?|comments?|text|date|time(stamp)?|year"
+_A_CODER = rf"(?P<coder>(?:{_CODER})[ _.-]?(?:\d+|[a-z]))"
+_CODER_AND_CODE = (rf"(?i){_A_CODER}[ _.:-]+(?P<code>.+)", rf"(?i)(?P<code>.+?)[ _.:-]+{_A_CODER}")
+_NOT_A_CODE = r"id|name|initials|notes|comments?|text|date|time(stamp)?|year"
+_NOT_A_CODER = (
+    rf"{_NOT_A_CODE}|note|gold|sex|gender|age|race|manner|site|state|county"
+    r"|(.* )?(consensus|final|adjudicated|resolved|majority|(dis)?agree(d|ment)?|(mis)?match)( .*)?"
+)
 _GAPS = {"", "nat", "na", "n/a", "nan", "null", "<na>", "-", "--", "–", "—"}
 _SHEET_ERROR = r"#(n/a|[a-z/0]+[!?])"
 _SAME = dict.fromkeys(("yes", "y", "true", "present"), "1") | dict.fromkeys(("no", "n", "false", "absent"), "0")
@@ -55,7 +59,7 @@ def to_long(frame: pd.DataFrame, *, roles: Mapping[str, str] | None = None, code
         for role, pattern in _NAMES.items()
     }
     named["record"] = [name for name in named["record"] if name not in named["coder"] + named["batch"]]
-    if len(named["coder"]) == 1 and (len(named["record"]) or "coder" in given or len(frame.columns) > 2):
+    if "coder" in given or _is_long(frame, named):
         table, note = _from_long(frame, named, coders)
     else:
         table, note = _from_wide(frame, named, coders)
@@ -109,21 +113,49 @@ def _spaced(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
 
 
+def _is_long(frame: pd.DataFrame, named: dict[str, list[str]]) -> bool:
+    """Tell a column that names each row's coder from one that holds a coder's answers, as in id, abstractor, lead."""
+    if len(named["coder"]) != 1 or not (named["record"] or len(frame.columns) > 2):
+        return False
+    if named["value"] or named["code"] or not named["record"] or frame.duplicated(named["record"]).any():
+        return True
+    return all(_values(frame[name]) != _values(frame[named["coder"][0]]) for name in _unnamed(frame, named))
+
+
+def _unnamed(frame: pd.DataFrame, named: dict[str, list[str]]) -> list[str]:
+    return [name for name in frame.columns if not any(name in names for names in named.values())]
+
+
 def _from_long(frame: pd.DataFrame, named: dict[str, list[str]], coders: Sequence[str]) -> tuple[pd.DataFrame, str]:
     if not named["value"] and named["code"]:
         named = named | {"value": named["code"], "code": []}
-    for role in ("record", "value"):
-        others = [name for name in frame.columns if not any(name in names for names in named.values())]
-        if not named[role] and len(others) == 1:
-            named = named | {role: others}
-        if not named[role] or (role == "value" and len(named[role]) > 1):
+    if len(named["record"]) > 1:  # An id that never repeats numbers the file's rows, not its records.
+        named = named | {"record": [name for name in named["record"] if not frame[name].is_unique] or named["record"]}
+    if not named["record"] and len(others := _unnamed(frame, named)) == 1:
+        named = named | {"record": others}
+    for role, unclear in (("record", not named["record"]), ("value", len(named["value"]) > 1)):
+        if unclear:
             raise InputError(f"This file has a row for each rating, but which column is the {role}? Give --{role}.")
+    # With no column named for the value, each of the others holds the answers on one code.
+    answers = named["value"] or [
+        name for name in _unnamed(frame, named) if not re.fullmatch(_NOT_A_CODE, _spaced(name))
+    ]
+    if not answers:
+        raise InputError("This file has a row for each rating, but which column is the value? Give --value.")
     record = frame.groupby([_same_spelling(frame[name]) for name in named["record"]], sort=False).ngroup()
-    table = pd.DataFrame({"record": record, "value": frame[named["value"][0]]})
+    table = pd.DataFrame({"record": record})
     for role in ("coder", "code", "batch", "round"):
         if named[role]:
             table[role] = _same_spelling(frame[named[role][0]])
-    read = ", ".join(f"{role} from {' + '.join(names)}" for role, names in named.items() if names)
+    if len(answers) == 1:
+        table["value"] = frame[answers[0]]
+    else:
+        table = pd.concat([table.assign(code=name, value=frame[name].astype("str")) for name in answers])
+    read = ", ".join(
+        f"{role} from {' + '.join(names)}"
+        for role, names in (named | {"value": [_first_few(answers)]}).items()
+        if names
+    )
     return _once_each(keep_coders(table, coders)), f"Read as a row for each rating: {read}."
 
 
@@ -144,13 +176,19 @@ def _once_each(table: pd.DataFrame) -> pd.DataFrame:
 def _from_wide(frame: pd.DataFrame, named: dict[str, list[str]], coders: Sequence[str]) -> tuple[pd.DataFrame, str]:
     groups = {role: named[role][0] for role in ("code", "batch", "round") if len(named[role]) == 1}
     rest = [name for name in frame.columns if name not in (*groups.values(), *named["record"])]
-    paired = {name: match.groups() for name in rest if (match := _CODER_AND_CODE.fullmatch(name))}
+    paired = {
+        name: match.group("coder", "code")
+        for pattern in reversed(_CODER_AND_CODE)
+        for name in rest
+        if (match := re.fullmatch(pattern, name)) and not re.fullmatch(_NOT_A_CODE, _spaced(match["code"]))
+    }
     if coders:
         columns = list(dict.fromkeys(find_column(frame.columns, name) for name in coders))
     elif len(paired) > 1:
         columns = list(paired)
     else:
         columns = _coder_columns(frame, rest)
+        _refuse_other_layouts(frame, named, columns)
     if len(columns) < 2:
         raise InputError(
             "Agreement needs two or more coders, and this file has ratings from one coder at most. Give a column for "
@@ -176,14 +214,30 @@ def _from_wide(frame: pd.DataFrame, named: dict[str, list[str]], coders: Sequenc
     return table, f"{note} Left out: {_first_few(left_out)}." if left_out else note
 
 
+def _refuse_other_layouts(frame: pd.DataFrame, named: dict[str, list[str]], columns: list[str]) -> None:
+    """Stop where taking each column for a coder would compare things that aren't coders."""
+    keys = [name for role in ("record", "code", "batch", "round") for name in named[role]]
+    if named["record"] and (len(columns) < 2 or set(columns) & set(named["value"])) and frame.duplicated(keys).any():
+        raise InputError("This file seems to have a row for each rating, but which column is the coder? Give --coder.")
+    for split in (str.partition, str.rpartition):
+        firsts, lasts = ({split(_spaced(name), " ")[end] for name in columns} - {""} for end in (0, 2))
+        if min(len(firsts), len(lasts)) > 1 and len(firsts) * len(lasts) == len(columns):
+            raise InputError(
+                f"The columns {_first_few(columns)} seem to pair coders with codes, but which is which? Name them like "
+                "coder1_debt, or give one code's columns with --coders."
+            )
+
+
+def _values(cells: pd.Series) -> set[str | None]:
+    return {_meaning(cell) for cell in cells.unique().tolist() if cell is not None} - {None}
+
+
 def _coder_columns(frame: pd.DataFrame, names: list[str]) -> list[str]:
     """Tell coders from ids and comments: by name if names say, or else as the columns that use the same values."""
-    if len(called := [name for name in names if _A_CODER.fullmatch(name)]) > 1:
+    if len(called := [name for name in names if re.fullmatch(_A_CODER, name, re.IGNORECASE)]) > 1:
         return called
     names = [name for name in names if not re.fullmatch(_NOT_A_CODER, _spaced(name))]
-    values = {
-        name: {_meaning(cell) for cell in frame[name].unique().tolist() if cell is not None} - {None} for name in names
-    }
+    values = {name: _values(frame[name]) for name in names}
     names = [name for name in names if values[name]]
     users = Counter(value for name in names for value in values[name])
     alike = [name for name in names if 2 * sum(users[value] > 1 for value in values[name]) >= len(values[name])]

@@ -138,6 +138,32 @@ def test_files_as_people_save_them(text, tmp_path):
     pd.testing.assert_frame_equal(measures(tmp_path / "saved.csv"), measures(tmp_path / "clean.csv"))
 
 
+PAIR = pd.DataFrame({"Ann": [1, 0, 1, 0, 1, 0], "Bo": [1, 0, 0, 0, 1, 1]})
+STACKED = PAIR.reset_index(names="record").melt("record", var_name="coder")
+BESIDE = {
+    "row numbers": PAIR.assign(No=range(6)),
+    "a covariate": PAIR.assign(Sex=[1, 2, 1, 2, 2, 1]),
+    "the outcome of discussion": PAIR.assign(**{"Agree?": PAIR["Ann"] == PAIR["Bo"], "Final code": PAIR["Ann"]}),
+    "a coder called by their role": PAIR.set_axis(["abstractor", "supervisor"], axis=1).assign(id=range(6)),
+    "coders' names": PAIR.set_axis(["coder1_debt", "coder2_debt"], axis=1).assign(coder1_name="A", coder2_name="B"),
+    "a long file's own index": STACKED.reset_index(),
+    "a long file's notes": STACKED.rename(columns={"value": "debt"}).assign(notes="sure"),
+}
+
+
+@pytest.mark.parametrize("ratings", BESIDE.values(), ids=BESIDE)
+def test_other_columns_are_not_taken_for_coders_or_records(ratings):
+    assert measures(ratings)["value"].tolist() == pytest.approx(measures(PAIR)["value"].tolist())
+
+
+def test_several_codes_are_told_apart_in_each_layout():
+    wide = PAIR.set_axis(["debt_coder1", "debt_coder2"], axis=1).assign(rent_coder1=PAIR["Bo"], rent_coder2=PAIR["Bo"])
+    stacked = STACKED.rename(columns={"value": "debt"}).assign(rent=[*PAIR["Bo"]] * 2)
+    for ratings in (wide, stacked):
+        agreed = measures(ratings).loc["percent"].set_index("code")["value"]
+        assert agreed.to_dict() == pytest.approx({"debt": 4 / 6, "rent": 1})
+
+
 def test_only_the_first_round_counts_unless_rounds_are_asked_for():
     first = [(record, coder, record % 2, 1) for record in range(10) for coder in "AB"]
     first[0] = (0, "A", 1, 1)
@@ -155,7 +181,9 @@ def test_only_the_first_round_counts_unless_rounds_are_asked_for():
         ("record,coder,value\n1,A,1\n2,B,0\n3,A,1\n", "don't overlap"),
         ("record,coder,value\n1,A,1\n1,B,0\n1,A,0\n", "two different ratings, first in row 3"),
         ("record,coder,value\n1,A,1\n1,,0\n2,A,0\n", "no coder"),
-        ("record,coder,x,y\n1,A,1,1\n1,B,0,1\n", "--value"),
+        ("record,coder,score,label\n1,A,1,1\n1,B,0,1\n", "--value"),
+        ("record,who,value\n1,A,1\n1,B,1\n2,A,0\n2,B,1\n", "Give --coder"),
+        ("id,ann_debt,bob_debt,ann_rent,bob_rent\n1,1,1,0,0\n2,0,0,1,1\n", "pair coders with codes"),
     ],
 )
 def test_bad_files_are_explained(text, cause, tmp_path, cli):
