@@ -1,5 +1,6 @@
-"""Where the product's own files are, in a checkout and in a wheel alike."""
+"""Where the product's own files are, in a checkout and in a wheel alike, and what is installed beside them."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -11,3 +12,8 @@ def read_lexicon(name: str) -> tuple[str, ...]:
     lines = (ASSETS / "lexicons" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
     entries = (entry.strip() for line in lines for entry in line.partition("#")[0].split(","))
     return tuple(entry for entry in entries if entry)
+
+
+def has_extra() -> bool:
+    """Tell whether the `models` extra is installed, without importing it."""
+    return all(find_spec(package) for package in ("torch", "transformers"))

@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..assets import has_extra
 from ..bias.hub import fetch_model, find_model, is_model_name
 from ..bias.slurs import is_slur
 from ..demo import labelled
@@ -105,7 +106,7 @@ def find_encoder(name: str) -> Path | None:
 
 def locate_encoder(name: str, *, download: bool, progress: Progress = silent) -> Path:
     """Give an encoder's folder, downloading it first only if told to."""
-    if not encoder.has_extra():
+    if not has_extra():
         raise InputError(
             'A sentence encoder needs the `models` extra. In Undertold\'s folder, run: pip install ".[models]"'
         )

@@ -35,7 +35,7 @@ class Model:
         also_select_on: Another outcome or exposure whose lasso joins the union. Repeat it for more.
         penalty: plugin is set by theory, cv by cross-validation, and none keeps every control.
         raw_exposure: Estimate per unit of the exposure rather than per standard deviation.
-        population: The outcome is a count over this column; model ln(100,000 (count + 1) / population).
+        population: The outcome is a count over this column; model ln(100,000 (count + 0.5) / population).
         state: In a study, a state's two-letter code. Repeat it for more.
     """
 

@@ -14,7 +14,7 @@ from . import kinds
 from .county_table import CountyTable
 from .marks import UNSTABLE
 from .names import lower_first, race_in, says, some, words
-from .outcomes import adjust_for_age, crude_rate, log_gap, log_rate, read_age_band, standard_bands
+from .outcomes import ADDED, adjust_for_age, crude_rate, log_gap, log_rate, read_age_band, standard_bands
 from .segregation import COMPARED
 
 Kind = Literal["index", "rate", "gap", "count", "population", "value"]
@@ -196,7 +196,9 @@ def _adjust_for_age(sheet: _Sheet, pairs: dict[str, str | None]) -> set[str]:
         pairs[total] = sheet.add(_without_band(denominators[0]), people.sum(axis=1), of=denominators)
         name = sheet.add(f"{family} per 100,000, age-adjusted", adjusted.rate, of=[*bands, *denominators])
         limits = sheet.add(f"{name} (low)", adjusted.low), sheet.add(f"{name} (high)", adjusted.high)
-        log = sheet.add(f"{name} (log)", np.log(adjusted.rate + crude_rate(np.ones(1), people.sum(axis=1))), of=[name])
+        log = sheet.add(
+            f"{name} (log)", np.log(adjusted.rate + crude_rate(np.full(1, ADDED), people.sum(axis=1))), of=[name]
+        )
         sheet.offer(name, "rate", counts=(total,), populations=(pairs[total],), log=log, interval=limits)
         replaced |= {
             name for name in sheet.values if (m := _BAND.search(name)) and read_age_band(m[1]) in bands.values()

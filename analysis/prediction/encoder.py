@@ -1,6 +1,5 @@
 """Text as the vectors of a frozen sentence encoder, pooled so that no part of a long text is cut off."""
 
-import importlib.util
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,11 +13,6 @@ FILES = ("config.json", "tokenizer.json", "model.safetensors")
 CHUNK_TOKENS = 126
 """With its two markers, the length that the common sentence encoders were trained on."""
 _BATCH_TOKENS = 2048
-
-
-def has_extra() -> bool:
-    """Tell whether torch and transformers are installed, without importing them."""
-    return all(importlib.util.find_spec(package) for package in ("torch", "transformers"))
 
 
 def encode(texts: Sequence[str], folder: Path, *, progress: Progress = silent) -> np.ndarray:

@@ -57,6 +57,14 @@ class Factor:
         """Mark the levels that others are usually compared with: suicide, as in the paper, and men."""
         return np.array([level.casefold().startswith(("suicide", "male")) for level in self.levels])
 
+    def has(self, levels: np.ndarray) -> np.ndarray:
+        """Mark the records that are at any of the marked `levels`."""
+        codes = np.flatnonzero(levels).tolist()
+        # Most filters are one level or a span of years, and comparing is many times faster than looking up.
+        if codes and codes[-1] - codes[0] == len(codes) - 1:
+            return (self.codes >= codes[0]) & (self.codes <= codes[-1])
+        return levels.take(self.codes)
+
     def code(self, level: str) -> int:
         """Find a level, in any letter case."""
         if (code := self._codes_by_level.get(level.strip().casefold())) is not None:

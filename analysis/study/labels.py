@@ -5,6 +5,7 @@ ever overwritten, so two people editing at once lose nothing.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -49,8 +50,13 @@ class Edit:
 
 def edits(study: Study) -> list[Edit]:
     """List the edits of every model that have not been undone, oldest first."""
+    return _edits(study, study.workspace.revision(KIND))
+
+
+@lru_cache(maxsize=8)
+def _edits(study: Study, last_revision: int) -> list[Edit]:
     revisions = study.workspace.history(KIND)
-    undone = {revision.value.get("undoes") for revision in revisions}
+    undone = {one.value.get("undoes") for one in revisions}
     return [
         Edit(revision.number, **{**revision.value, "words": tuple(revision.value["words"])}, made=revision.made)
         for revision in revisions

@@ -81,7 +81,7 @@ class Narratives:
         allowed = self.factors.allowed(where)
         matched = np.ones(len(self.bands), bool)
         for factor, levels in allowed.items():
-            matched &= levels.take(factor.codes)
+            matched &= factor.has(levels)
         words = "; ".join(
             f"{factor.title}: {' or '.join(factor.levels[code] for code in np.flatnonzero(levels))}"
             for factor, levels in allowed.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy.sparse
@@ -28,19 +29,20 @@ class Presence:
     slots: np.ndarray
     """(rows, 64) the record behind each bit, or `EMPTY_SLOT`."""
 
-    def count(self, cells: np.ndarray, n_cells: int) -> np.ndarray:
-        """Count each outcome in each cell, given each record's cell or -1 to leave it out; gives (cells, outcomes)."""
+    def count(self, cells: np.ndarray, n_cells: int) -> tuple[np.ndarray, np.ndarray]:
+        """Count (cells,) records and (outcomes, cells) mentions, given each record's cell or -1 to leave it out."""
         rows, masks, owners = self._pieces(cells)
         counts = np.zeros((n_cells, self.bits.shape[1]), np.int64)
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             block = slice(start, start + _ROWS_AT_ONCE)
             held = self.bits.take(rows[block], axis=0)
             held &= masks[block, None]
-            present, firsts = np.unique(owners[block], return_index=True)
+            firsts = np.flatnonzero(np.diff(owners[block], prepend=-1))
+            present = owners[block][firsts]
             # A sparse product adds up runs of rows several times faster than numpy.add.reduceat does.
             runs = (np.ones(len(held), np.int16), np.arange(len(held)), np.append(firsts, len(held)))
             counts[present] += scipy.sparse.csr_array(runs, (len(present), len(held))) @ np.bitwise_count(held)
-        return counts
+        return np.bincount(owners, np.bitwise_count(masks), n_cells).astype(np.int64), counts.T
 
     def mentions(self, outcomes: Sequence[int], records: int) -> np.ndarray:
         """Mark the records that hold any of these outcomes."""
@@ -56,9 +58,14 @@ class Presence:
         ]
         return Presence(np.column_stack([self.bits, *added]), self.slots)
 
+    @cached_property
+    def _places(self) -> np.ndarray:
+        """The slots at the width that NumPy would otherwise convert them to on every look-up."""
+        return self.slots.astype(np.intp)
+
     def _pieces(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Split the rows into pieces of one cell each, in order of cell: each piece's row, bit mask and cell."""
-        slotted = np.append(cells.astype(np.int32, copy=False), np.int32(-1)).take(self.slots)
+        slotted = np.append(cells.astype(np.int32, copy=False), np.int32(-1)).take(self._places)
         keys: np.ndarray = np.sort(slotted * _BITS + np.arange(_BITS, dtype=np.int32), axis=1).ravel()
         owners = keys >> 6
         opens = np.append(True, owners[1:] != owners[:-1])

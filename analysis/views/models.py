@@ -49,7 +49,7 @@ def specify(study: Study, selection: Selection, on: On, *, exclude_unknown: bool
 
     kept, notes = selection.counted.copy(), list(missing_note(study, selection))
     for factor in asked if exclude_unknown else ():
-        kept &= factor.known.take(factor.codes)
+        kept &= factor.has(factor.known)
     if unknown := int(np.count_nonzero(selection.counted) - np.count_nonzero(kept)):
         notes.append(f"Left out: {study.policy.count_in_words(unknown)} {narratives.noun} with an unknown value.")
     records = np.flatnonzero(kept)

@@ -92,10 +92,10 @@ def group_shares(
 
 def count_cells(cells: np.ndarray, n_cells: int, mentions: Presence | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Count (cells,) records and (outcomes, cells) mentions, given each record's cell or -1 to leave it out."""
-    records = np.bincount(cells + 1, minlength=n_cells + 1)[1:]
     if isinstance(mentions, Presence):
-        return records, mentions.count(cells, n_cells).T
-    return records, np.bincount(cells[mentions] + 1, minlength=n_cells + 1)[None, 1:]
+        return mentions.count(cells, n_cells)
+    records, events = (np.bincount(among + 1, minlength=n_cells + 1)[1:] for among in (cells, cells[mentions]))
+    return records, events[None]
 
 
 def missing_note(study: Study, selection: Selection) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from analysis import assets
 from analysis.bias.pronouns import models
 from analysis.bias.pronouns.grammar import FOLDER
 from analysis.bias.pronouns.sentences import SentenceSet
@@ -36,11 +37,11 @@ _STYLE = f"<style>{(FOLDER / 'text.css').read_text(encoding='utf-8')}</style>"
 
 def has_extra() -> bool:
     """Say whether models can run here; if not, tell the viewer how to add them."""
-    if not models.has_extra():
+    if not assets.has_extra():
         st.info("This part runs a language model, which needs two optional libraries: torch and transformers.")
         st.markdown("Run this in Undertold's folder, then reload the page. Counterfactual copies work without them.")
         st.code(models.INSTALL, language="bash", width=360)
-    return models.has_extra()
+    return assets.has_extra()
 
 
 def has_model(model: str) -> bool:

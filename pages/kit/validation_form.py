@@ -4,11 +4,12 @@ from pathlib import Path
 
 import streamlit as st
 
+from analysis.assets import has_extra
 from analysis.build.validation import EXAMPLE_FILE, find_encoder
 from analysis.build.validation_rows import Labelled, LabelledStudy, Proposal, open_labelled, propose
 from analysis.demo.labelled import TIERS
 from analysis.prediction.choices import ENCODED, MODELS, NETWORKS, SCHEMES
-from analysis.prediction.encoder import DEFAULT_ENCODER, has_extra
+from analysis.prediction.encoder import DEFAULT_ENCODER
 from analysis.study.narratives import has_narratives
 
 from . import progress, session, show, uploads

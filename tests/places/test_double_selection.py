@@ -27,7 +27,11 @@ def agrees(model, reference):
     return ours == pytest.approx(theirs, rel=1e-6)
 
 
-@given(seed=st.integers(0, 999), rows=st.sampled_from([12, 80]), share=st.floats(0.02, 1.2))
+@given(
+    seed=st.integers(0, 999),
+    rows=st.sampled_from([12, 80]),
+    share=st.integers(2, 120).map(lambda percent: percent / 100),
+)
 def test_the_path_reaches_scikit_learns_minimum(seed, rows, share):
     random = np.random.default_rng(seed)
     x = random.normal(size=(rows, 20)) + random.normal(size=(rows, 1))

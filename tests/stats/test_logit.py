@@ -94,6 +94,13 @@ def test_exact_intervals_match_scipy(events, total):
     )
 
 
+def test_the_series_for_large_counts_is_right_to_seven_figures():
+    hits, misses = np.meshgrid(*[np.geomspace(90, 1e7, 40)] * 2)
+    low, high = clopper_pearson(hits, hits + misses)
+    assert low == pytest.approx(scipy.stats.beta.ppf(0.025, hits, misses + 1), rel=1e-7)
+    assert high == pytest.approx(scipy.stats.beta.ppf(0.975, hits + 1, misses), rel=1e-7)
+
+
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=30))
 def test_false_discovery_rates_match_scipy(p):
     q = benjamini_hochberg(np.array([np.nan, *p]))

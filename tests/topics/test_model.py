@@ -104,13 +104,15 @@ def test_packed_presence_counts_what_a_dense_table_does(records, cells, seed):
     presence = pack_presence(scipy.sparse.csr_array(held[:, :6] * 3), [rng.integers(0, 3, records)]).extended(
         [held[:, 6]]
     )
-    assert presence.count(cell, cells).tolist() == [held[cell == one].sum(axis=0).tolist() for one in range(cells)]
+    sizes, counts = presence.count(cell, cells)
+    assert sizes.tolist() == [np.sum(cell == one) for one in range(cells)]
+    assert counts.T.tolist() == [held[cell == one].sum(axis=0).tolist() for one in range(cells)]
     assert presence.mentions([1, 6], records).tolist() == (held[:, 1] | held[:, 6]).tolist()
 
 
 def test_counts_do_not_overflow_in_a_large_group():
     presence = pack_presence(scipy.sparse.csr_array(np.ones((70_000, 2), np.int32)), [np.zeros(70_000)])
-    assert presence.count(np.zeros(70_000, np.int32), 1).tolist() == [[70_000, 70_000]]
+    assert presence.count(np.zeros(70_000, np.int32), 1)[1].tolist() == [[70_000], [70_000]]
 
 
 def test_length_bands_are_deciles_of_the_records_that_have_a_narrative():

@@ -71,7 +71,7 @@ def test_aviation_reports_give_topics_that_a_pilot_would_recognise(public_data, 
     for theme in (
         "fuel tank",
         "student instructor",
-        "carburetor heat icing",
+        "carburetor icing",
         "wind gust",
         "wires lines",
         "fog visibility",

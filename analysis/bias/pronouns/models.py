@@ -1,7 +1,6 @@
 """Where a language model is on this machine, and the one worker process that runs models for everyone."""
 
 import base64
-import importlib.util
 import json
 import os
 import subprocess
@@ -14,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from ...assets import has_extra
 from ...errors import InputError, UndertoldError
 from ...progress import Progress, silent
 from ..hub import WEIGHTS, fetch_model, find_model, is_model_name
@@ -25,11 +25,6 @@ _FILES = ("config.json", "tokenizer_config.json", WEIGHTS)
 _VOCABULARIES = ("tokenizer.json", "special_tokens_map.json", "vocab.txt", "vocab.json", "merges.txt")
 
 Spans = tuple[tuple[int, int], ...]
-
-
-def has_extra() -> bool:
-    """Tell whether torch and transformers are installed, without importing them."""
-    return all(importlib.util.find_spec(package) for package in ("torch", "transformers"))
 
 
 def find(model: str) -> Path | None:
