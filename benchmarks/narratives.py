@@ -54,15 +54,18 @@ def _tables(study: Study) -> Iterator[Comparison]:
     ours = best(lambda: undertold.prevalence(study, by="manner", where={"year": years}), 20)
     yield Comparison("Filter to heatmap table, 400,000 records by 225 topics", "dense pandas", ours, best(dense), 20)
 
+    # The commonest topic that isn't filler has events at every level, so that statsmodels converges without a struggle.
+    topic = narratives.filler.index("") + 1
+
     def on_rows() -> object:
         design = sm.add_constant(pd.get_dummies(rows[[*COVARIATES, "length"]], drop_first=True, dtype=float))
-        return sm.Logit(present["topic_40"].to_numpy(float), design).fit(disp=0).conf_int()
+        return sm.Logit(present[f"topic_{topic}"].to_numpy(float), design).fit(disp=0).conf_int()
 
     theirs = best(on_rows, 3)
-    ours = best(lambda: undertold.regress(study, topic=40, on=COVARIATES), 10)
+    ours = best(lambda: undertold.regress(study, topic=topic, on=COVARIATES), 10)
     yield Comparison("One regression, four columns and length", "statsmodels on rows", ours, theirs, 20)
-    for topic in np.flatnonzero(narratives.filler):
-        undertold.label(study, int(topic) + 1, "Named, so that it is not folded away")
+    for folded in np.flatnonzero(narratives.filler):
+        undertold.label(study, int(folded) + 1, "Named, so that it is not folded away")
     ours = best(lambda: undertold.differences(study, on=COVARIATES), 3)
     yield Comparison("All 225 such regressions", "statsmodels, for one", ours, theirs, 1)
 

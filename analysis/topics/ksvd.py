@@ -14,7 +14,7 @@ from ..stats.directions import unit
 from .threads import in_threads
 
 SPARSITY = 5
-ROUNDS = 4
+ROUNDS = 5
 """The paper takes 10. Further rounds merge common words that differ in meaning, and make refits agree less."""
 SEED_WORDS = 2_500
 UNUSED = -1

@@ -10,7 +10,7 @@ from ..text.positions import positions_by_token
 from ..text.stream import Stream
 from .threads import in_threads
 
-REACH = 25
+REACH = 50
 """Neighbours counted on each side. A wide reach groups words by subject, where a narrow one groups them by grammar."""
 CONTEXTS = 12_000
 """Only the commonest terms serve as neighbours, which keeps memory linear in the vocabulary."""

@@ -66,14 +66,17 @@ class Presence:
     def _pieces(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Split the rows into pieces of one cell each, in order of cell: each piece's row, bit mask and cell."""
         slotted = np.append(cells.astype(np.int32, copy=False), np.int32(-1)).take(self._places)
-        keys: np.ndarray = np.sort(slotted * _BITS + np.arange(_BITS, dtype=np.int32), axis=1).ravel()
-        owners = keys >> 6
-        opens = np.append(True, owners[1:] != owners[:-1])
-        opens[::_BITS] = True
-        starts = np.flatnonzero(opens)
-        masks = np.add.reduceat(np.uint64(1) << (keys & (_BITS - 1)).astype(np.uint8), starts)
-        order = np.argsort(owners[starts], kind="stable")[np.count_nonzero(owners[starts] < 0) :]
-        return starts[order] // _BITS, masks[order], owners[starts[order]]
+        rows, pieces = np.arange(len(slotted)), []
+        # Each round takes one cell off every row. Like records share rows, so few rows need a second round.
+        while len(rows):
+            owners = slotted.max(axis=1)
+            owned = slotted == owners[:, None]
+            pieces.append((rows, np.packbits(owned.ravel(), bitorder="little").view("<u8"), owners))
+            unfinished = (~owned & (slotted >= 0)).any(axis=1)
+            rows, slotted = rows[unfinished], np.where(owned[unfinished], -1, slotted[unfinished])
+        rows, masks, owners = map(np.concatenate, zip(*pieces, strict=True))
+        order = np.argsort(owners, kind="stable")[np.count_nonzero(owners < 0) :]
+        return rows[order], masks[order], owners[order]
 
 
 def pack_presence(windows: scipy.sparse.csr_array, sort_by: Sequence[np.ndarray]) -> Presence:
