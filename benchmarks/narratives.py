@@ -82,6 +82,8 @@ def _pages(study: Study) -> Iterator[Comparison]:
         empty = empty_rerun(browser)
         for page in ("heatmap", "regression", "trends"):
             tab, waits = dashboard.Visitor(browser, server).open(page), []
+            tab.page.locator(".st-key-site").scroll_into_view_if_needed()
+            tab.settle()
             # Each click adds a site to the filter, so that no answer comes from a cache.
             for site in study.part(Narratives).factors["site"].levels[:9]:
                 tab.page.locator(".st-key-site input").first.press_sequentially(site)
@@ -100,7 +102,12 @@ def _concept(scratch: Path) -> Comparison:
         match_concept.cache_clear()
         return undertold.prevalence(study, by="corpus", concept="alcohol")
 
-    theirs = best(lambda: records["text"].str.contains(pattern, case=False).groupby(records["corpus"]).sum(), 3)
+    texts = records["text"].astype("string[pyarrow]")
+    theirs = best(lambda: texts.str.contains(pattern, case=False).groupby(records["corpus"]).sum(), 3)
     return Comparison(
-        "A concept's count with negation, 315,003 records", "a pandas regular expression", best(count), theirs, 20
+        "A concept's count with negation, 315,003 records",
+        "a pandas regular expression on Arrow",
+        best(count),
+        theirs,
+        20,
     )

@@ -5,6 +5,7 @@ from collections.abc import Set
 import numpy as np
 
 from ..errors import InputError
+from ..stats.threads import in_threads
 from .space import Space
 
 METHODS = {"offset": "Offset", "3cosmul": "3CosMul", "pair": "Pair score"}
@@ -41,8 +42,12 @@ def _cosines(vectors: np.ndarray, given: np.ndarray) -> np.ndarray:
     """(given, words). BLAS is slow on so thin a product, so each block meets each vector while it is in the cache."""
     cosines = np.empty((len(given), len(vectors)), np.float32)
     step = max(_CACHED_BYTES // vectors[0].nbytes, 1)
-    for start in range(0, len(vectors), step):
-        np.matmul(vectors[start : start + step], given[:, :, None], out=cosines[:, start : start + step, None])
+
+    def blocks(first: int, last: int) -> None:
+        for start in range(first * step, last * step, step):
+            np.matmul(vectors[start : start + step], given[:, :, None], out=cosines[:, start : start + step, None])
+
+    in_threads(blocks, np.arange(-(-len(vectors) // step) + 1))
     return cosines
 
 

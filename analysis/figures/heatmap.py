@@ -8,10 +8,12 @@ import plotly.graph_objects as go
 from ..released import UNRELIABLE, WITHHELD, Released
 from ..stats.dendrogram import Dendrogram
 from .shares import share_in_words
-from .style import BLANK, DIVERGING, INK, MUTED, RULE, SEQUENTIAL, framed, plain, scale
+from .style import BLANK, DIVERGING, INK, MUTED, PAPER, RULE, SEQUENTIAL, framed, plain, scale
 
 _ROW = 22
 _TREE = 30
+_NAMES = 300
+"""Room for the rows' names. Plotly could fit the margins itself, but only by drawing the figure twice."""
 _MOST_NUMBERS = 420
 """Beyond this many cells, numbers crowd the colours and slow the drawing; the hover still has them."""
 _MOST_NUMBERED_COLUMNS = 14
@@ -59,19 +61,19 @@ def heatmap(released: Released) -> go.Figure:
     }
     marks = np.select([status == WITHHELD, status == UNRELIABLE], ["–", "*"], "")
     if value.size <= _MOST_NUMBERS and len(groups) <= _MOST_NUMBERED_COLUMNS:
-        numbers = np.reshape([_number(cell, measure) for cell in value.ravel()], shape)
-        cells |= {"text": (numbers + marks).tolist(), "texttemplate": "%{text}", "textfont": {"size": 12}}
-        marks = np.where(status == WITHHELD, marks, "")
+        marks = np.reshape([_number(cell, measure) for cell in value.ravel()], shape) + marks
     y, x = np.nonzero(marks)
+    strong = np.abs(colours[y, x]) > 0.8 * colouring["zmax"]
     flags = {"type": "scatter", "mode": "text", "x": x.tolist(), "y": y.tolist(), "text": marks[y, x].tolist()}
-    flags |= {"textfont": {"color": INK, "size": 12}, "hoverinfo": "skip"}
+    flags |= {"textfont": {"color": np.where(strong, PAPER, INK).tolist(), "size": 12}, "hoverinfo": "skip"}
 
     still = {"fixedrange": True, "showgrid": False, "ticks": ""}
     return framed(
         released,
         [hidden, cells, flags, _tree(details["row_tree"], rows=True), _tree(details["column_tree"], rows=False)],
-        height=body + header + tree + 66,
-        margin={"t": 58, "b": 8},
+        height=body + header + tree + 86,
+        # Beside a level colour bar with a title, Plotly draws the source line a line higher.
+        margin={"t": 58, "b": 28, "l": _NAMES, "autoexpand": False},
         showlegend=False,
         hovermode="closest",
         meta={"stickyHeader": header, "minWidth": max(560, 380 + 16 * len(groups))},
@@ -99,7 +101,7 @@ def heatmap(released: Released) -> go.Figure:
 
 def _row_name(topic: str, label: str) -> str:
     topic = topic if topic.isdecimal() else "concept"
-    return f'{plain(label, limit=44)} <span style="color:{MUTED};font-size:11px">{topic}</span> '
+    return f'{plain(label, limit=40)} <span style="color:{MUTED};font-size:11px">{topic}</span> '
 
 
 def ratio_colours(ratios: np.ndarray, title: str) -> tuple[np.ndarray, dict[str, Any]]:

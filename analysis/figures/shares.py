@@ -53,6 +53,7 @@ def intervals(
         "y": y.tolist(),
         "error_x": bars | {"color": colour, "thickness": 2.2 if leading else 1},
         "marker": {"color": colour, "symbol": "circle" if leading else "circle-open", "size": 10 if leading else 6},
+        "cliponaxis": False,
         "hovertext": hovers,
         "hoverinfo": "text",
     }

@@ -59,11 +59,17 @@ class Factor:
 
     def has(self, levels: np.ndarray) -> np.ndarray:
         """Mark the records that are at any of the marked `levels`."""
-        codes = np.flatnonzero(levels).tolist()
         # Most filters are one level or a span of years, and comparing is many times faster than looking up.
-        if codes and codes[-1] - codes[0] == len(codes) - 1:
-            return (self.codes >= codes[0]) & (self.codes <= codes[-1])
+        if span := _span(levels):
+            return (self.codes >= span[0]) & (self.codes <= span[-1])
         return levels.take(self.codes)
+
+    def in_words(self, levels: np.ndarray) -> str:
+        """Name the marked `levels`, as "Male or Female" or "2015 to 2020"."""
+        named = [self.levels[code] for code in np.flatnonzero(levels)]
+        if self.name == "year" and len(_span(levels)) > 2 and UNKNOWN not in named:
+            return f"{named[0]} to {named[-1]}"
+        return " or ".join(named)
 
     def code(self, level: str) -> int:
         """Find a level, in any letter case."""
@@ -75,6 +81,12 @@ class Factor:
     @cached_property
     def _codes_by_level(self) -> dict[str, int]:
         return {level.casefold(): code for code, level in enumerate(self.levels)}
+
+
+def _span(marked: np.ndarray) -> list[int]:
+    """Give the marked places if they are all in a row, and otherwise none."""
+    places = np.flatnonzero(marked).tolist()
+    return places if places and places[-1] - places[0] == len(places) - 1 else []
 
 
 class Factors(Mapping[str, Factor]):

@@ -82,10 +82,7 @@ class Narratives:
         matched = np.ones(len(self.bands), bool)
         for factor, levels in allowed.items():
             matched &= factor.has(levels)
-        words = "; ".join(
-            f"{factor.title}: {' or '.join(factor.levels[code] for code in np.flatnonzero(levels))}"
-            for factor, levels in allowed.items()
-        )
+        words = "; ".join(f"{factor.title}: {factor.in_words(levels)}" for factor, levels in allowed.items())
         counted = matched & self.has_narrative
         if not counted.any():
             raise NoAnswerError(f"No {self.noun} with a narrative match these filters ({words}). Remove or widen one.")

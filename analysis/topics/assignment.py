@@ -11,9 +11,9 @@ import numpy as np
 import scipy.sparse
 from numba import njit
 
+from ..stats.threads import in_threads
 from ..text.stream import Stream
 from .settings import MAX_TOPICS, Window
-from .threads import in_threads
 
 SMOOTHING = 0.001
 """The a of a / (a + p(word)) in Arora, Liang and Ma 2017."""

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from ..stats.directions import unit
-from .threads import in_threads
+from ..stats.threads import in_threads
 
 SPARSITY = 5
 ROUNDS = 5

@@ -6,9 +6,9 @@ import scipy.sparse
 from numba import njit
 
 from ..stats.directions import unit
+from ..stats.threads import in_threads
 from ..text.positions import positions_by_token
 from ..text.stream import Stream
-from .threads import in_threads
 
 REACH = 50
 """Neighbours counted on each side. A wide reach groups words by subject, where a narrow one groups them by grammar."""

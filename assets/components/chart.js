@@ -2,6 +2,7 @@
 // no clicks on heatmap cells, and can't be asked for an image.
 
 const SVG = "http://www.w3.org/2000/svg"
+const EDGE = 18
 
 function loadPlotly(url) {
   window.undertoldPlotly ??= new Promise((resolve, reject) => {
@@ -37,19 +38,29 @@ function pinHeader(frame, plot, height) {
 }
 
 // Images leave the page, so they are always light and carry the title and the policy.
-async function saveImage(Plotly, data, format, width) {
+async function saveImage(Plotly, data, format, shownWidth) {
   const { data: traces, layout } = JSON.parse(data.figure)
-  const text = words => words.replaceAll("&", "&amp;").replaceAll("<", "&lt;")
-  const top = layout.margin.t + 44
-  const heading = { text: `<b>${text(data.title)}</b>`, font: { size: 18 } }
-  const size = { width: Math.max(width, 1000), height: layout.height + 44 }
-  layout.title.text = layout.title.text.replace(/(<br>|$)/, end => (data.policy ? ` ${text(data.policy)}.` : "") + end)
-  layout.margin.t = top
-  layout.annotations = [
-    ...(layout.annotations ?? []),
-    { ...heading, showarrow: false, xref: "paper", yref: "paper", x: 1, y: 1, xanchor: "right", yanchor: "top", yshift: top - 8 },
-  ]
-  const href = await Plotly.toImage({ data: traces, layout }, { format, ...size, scale: format === "png" ? 2 : 1 })
+  const escape = words => words.replaceAll("&", "&amp;").replaceAll("<", "&lt;")
+  layout.title.text = layout.title.text.replace(/<br>|$/, end => (data.policy ? ` ${escape(data.policy)}.` : "") + end)
+  const size = { width: Math.max(shownWidth, layout.meta?.minWidth ?? 0, 1000), height: layout.height }
+  const plot = await Plotly.toImage({ data: traces, layout }, { format: "svg", imageDataOnly: true, ...size })
+
+  const lines = data.title.match(/\S.{0,99}(?=\s|$)|\S{1,100}/g) ?? []
+  const top = EDGE + 24 * lines.length + 8
+  const [width, height] = [size.width + 2 * EDGE, size.height + top + EDGE / 2]
+  const heading = lines.map((line, at) => `<text x="${EDGE}" y="${EDGE + 18 + 24 * at}">${escape(line)}</text>`)
+  const { paper_bgcolor: paper, font } = layout.template.layout
+  const svg = `<svg xmlns="${SVG}" width="${width}" height="${height}"><rect width="100%" height="100%" fill="${paper}"/>
+    <g font-family="Helvetica, Arial, sans-serif" font-size="18" font-weight="bold" fill="${font.color}">${heading.join("")}</g>
+    <g transform="translate(${EDGE} ${top})">${plot}</g></svg>`
+  let href = `data:image/svg+xml,${encodeURIComponent(svg)}`
+  if (format === "png") {
+    const image = Object.assign(new Image(), { src: href })
+    await image.decode()
+    const canvas = Object.assign(document.createElement("canvas"), { width: 2 * width, height: 2 * height })
+    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height)
+    href = canvas.toDataURL()
+  }
   Object.assign(document.createElement("a"), { href, download: `${data.key}.${format}` }).click()
 }
 

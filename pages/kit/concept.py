@@ -119,6 +119,7 @@ def suggest(name: str, suggestions: Suggestions) -> None:
                 label,
                 words,
                 format_func=show.inert,
+                wrap=True,
                 key=f"_offer {label}",
                 on_change=_add_word,
                 args=[name, f"_offer {label}"],
@@ -129,6 +130,7 @@ def suggest(name: str, suggestions: Suggestions) -> None:
             suggestions.topics,
             format_func=lambda topic: show.inert(labels[topic - 1]),
             key="_offer topic",
+            wrap=True,
             on_change=_add_topic,
             args=[name],
         )

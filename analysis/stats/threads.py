@@ -1,4 +1,4 @@
-"""Spreading a compiled loop over the cores.
+"""Spreading a loop that releases the interpreter's lock over the cores.
 
 Each thread fills its own range of the output, so results don't depend on how many cores there are. Plain threads
 over `nogil` kernels also compile several times faster than numba's `parallel`, which a first start waits for.
