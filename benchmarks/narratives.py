@@ -106,7 +106,7 @@ def _concept(scratch: Path) -> Comparison:
     theirs = best(lambda: texts.str.contains(pattern, case=False).groupby(records["corpus"]).sum(), 3)
     return Comparison(
         "A concept's count with negation, 315,003 records",
-        "a pandas regular expression on Arrow",
+        "a pandas regular expression",
         best(count),
         theirs,
         20,

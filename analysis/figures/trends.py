@@ -30,7 +30,8 @@ _MOVERS = 8
 def trend_lines(released: Released) -> go.Figure:
     """Draw a line and its intervals for each group. A withheld year is a gap, and an unreliable one is hollow."""
     table, adjusted = released.table, released.details["adjusted"]
-    prefix, traces = "adjusted_" if adjusted else "", []
+    prefix = "adjusted_" if adjusted else ""
+    traces: list[dict[str, Any]] = []
     groups = [(group, rows) for group, rows in table.groupby("group", sort=False) if (rows["status"] != WITHHELD).any()]
     for place, (group, rows) in enumerate(groups):
         colour, years, name = SERIES[place % len(SERIES)], rows["year"].tolist(), plain(group, limit=40)
@@ -48,7 +49,7 @@ def trend_lines(released: Released) -> go.Figure:
                 | {"mode": "lines", "y": rows["share"].tolist(), "line": {"color": colour, "width": 1.2, "dash": "dot"}}
             )
         hollow = np.where(rows["status"] == UNRELIABLE, "-open", "")
-        line = {
+        line: dict[str, Any] = {
             "mode": "lines+markers",
             "name": name if len(table["group"].unique()) > 1 else "Adjusted for length" if adjusted else "As counted",
             "y": rows[f"{prefix}share"].tolist(),
