@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.special import betaincinv, expit, ndtr
 
 Z95 = 1.959963984540054
-_LARGE = 160
+_LARGE = 200
 
 
 def clopper_pearson(events: ArrayLike, totals: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -41,6 +41,9 @@ def join(tab, name):
 
 def test_two_coders_go_from_a_concept_to_the_sentence(team, deaths, visit):
     truth = dict(zip(team.truth.index, deaths.mentions["sedatives"], strict=True))
+    # The page draws at random, and 48 narratives may hold fewer cases than the default rule lets a finding rest on.
+    settings = team.folder / "study.toml"
+    settings.write_text(settings.read_text().replace("min_count = 10", "min_count = 3"))
     with dashboard.serving(team.folder) as server:
         first = join(visit(server, "coding?concept=sedatives"), "Coder A")
         first.page.get_by_label("Name", exact=True).fill("Sedatives")

@@ -46,4 +46,4 @@ def test_a_stored_study_gives_the_answers_that_it_gave(version, tmp_path):
     )
     for name, values in expected.items():
         assert values
-        assert found[name] == pytest.approx(values, rel=1e-5), name
+        assert found[name] == (pytest.approx(values, rel=1e-5) if isinstance(values[0], float) else values), name
