@@ -51,7 +51,7 @@ def test_gensim_and_we_read_each_others_files(tmp_path, name, binary):
         PLAIN.replace(b" ", b"  ") + b"\n\n",
         PLAIN.rstrip(),
         PLAIN + b"she 9 9 9\n",
-        gzip.compress(PLAIN),
+        gzip.compress(PLAIN, mtime=0),  # The bytes name the test, and every worker must collect the same names.
     ],
 )
 def test_text_as_people_save_it(tmp_path, saved):
@@ -75,7 +75,7 @@ def test_a_glove_word_may_hold_a_space(tmp_path):
         (PLAIN + b"it 1 0 0 0\n", "line 3 has 4 numbers, not 3"),
         (PLAIN + b"it 1 nan 0\n", "missing or infinite number in vector 3"),
         (PLAIN + b"it 1 0,5 0\n", "near line 3"),
-        (gzip.compress(PLAIN * 99)[:-12], "cut short"),
+        (gzip.compress(PLAIN * 99, mtime=0)[:-12], "cut short"),
         (b"900000000 300\n", "the limit"),
         (pickle.dumps(SAMPLE.vectors), "save_word2vec_format"),
         (b"\xba\x16\x4f\x2f\x0c\x00", r"Use the \.vec file"),

@@ -121,7 +121,7 @@ def test_a_truncated_file_is_refused(tmp_path, name):
         (text() + '17089,Kane,3,"A secret that', "quotation mark is never closed"),
         (text() + "17089,Kane,3,A secret, unquoted\n", "row 5 below the header has 5 cells"),
         (text([HEADER, ROWS[1], ["secret second line"], *ROWS[2:]]), "row 2 below the header has 1 cell "),
-        (gzip.compress(text().encode())[:-15], "cut short"),
+        (gzip.compress(text().encode(), mtime=0)[:-15], "cut short"),
         (text(delimiter="\t") + '1\ta\t2\t"Secret\n2\tb\t3\t6\' 2" tall\n', "row 5 .* opens a quotation"),
         (text(ROWS), "looks like data"),
         (text([HEADER[1:], *ROWS]), "names 3 columns, but its rows have 4"),
