@@ -37,7 +37,7 @@ def release_parts(table: pd.DataFrame, source: Source, policy: Policy, *, count:
     """Release counts that add up to a total which is shown beside them."""
     counts = table[count].to_numpy()
     hidden = policy.is_small(counts) | partners(policy.is_small(counts), counts)
-    return Released(table.assign(**{count: _whole(counts, hidden), "status": _status(hidden, hidden)}), source)
+    return Released(table.assign(**{count: masked_counts(counts, hidden), "status": _status(hidden, hidden)}), source)
 
 
 def release_counts(
@@ -47,7 +47,7 @@ def release_counts(
     counts = table[count].to_numpy(float, na_value=np.nan)
     hidden = policy.is_small(counts)
     protected = table.assign(**{column: table[column].mask(hidden) for column in derived})
-    protected[count] = _whole(np.nan_to_num(counts), hidden | np.isnan(counts))
+    protected[count] = masked_counts(np.nan_to_num(counts), hidden | np.isnan(counts))
     return Released(protected.assign(status=_status(hidden, rates & (counts < policy.min_reliable))), source)
 
 
@@ -80,8 +80,8 @@ def release_shares(
     low, high = clopper_pearson(mentions, totals)
     columns = {
         **labels,
-        "records": _whole(totals.ravel(), few.ravel()),
-        "mentions": _whole(mentions.ravel(), hidden.ravel()),
+        "records": masked_counts(totals.ravel(), few.ravel()),
+        "mentions": masked_counts(mentions.ravel(), hidden.ravel()),
         "share": shown(share),
         "low": shown(low),
         "high": shown(high),
@@ -136,15 +136,16 @@ def release_odds(
         no_events |= partners(no_events, np.where(events > 0, events + last, 0), comparison)
         columns |= {name: np.where(no_records | no_events, np.nan, columns[name]) for name in _UNADJUSTED}
     columns |= {
-        "records": _whole(records, no_records),
-        "events": _whole(events, no_events),
+        "records": masked_counts(records, no_records),
+        "events": masked_counts(events, no_events),
         "status": _status(hidden, np.minimum(smaller_side, reference_side[comparison]) < policy.min_reliable),
         "reason": reason,
     }
     return Released(pd.DataFrame(columns), source)
 
 
-def _whole(counts: np.ndarray, hidden: np.ndarray) -> pd.arrays.IntegerArray:
+def masked_counts(counts: np.ndarray, hidden: np.ndarray) -> pd.arrays.IntegerArray:
+    """Blank the hidden counts, leaving the others whole numbers."""
     # A masked array keeps the values under its mask, and Arrow would send them to the browser.
     return pd.arrays.IntegerArray(np.where(hidden, 0, counts).astype(np.int64), hidden.copy())
 

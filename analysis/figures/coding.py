@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, WITHHELD, Released
 from .shares import intervals
-from .style import GRID, MUTED, ORANGE, framed, plain, rows_layout
+from .style import GRID, MUTED, ORANGE, framed, muted, plain, rows_layout
 
 _ROW = 25
 
@@ -24,9 +24,9 @@ def agreement_dots(released: Released) -> go.Figure:
         for row in firsts.to_dict("records")
     }
     beside = [
-        _muted("undefined")
+        muted("undefined")
         if np.isnan(row.value)
-        else f"<b>{row.value:.2f}</b> " + _muted(f"({row.low:.2f} to {row.high:.2f})")
+        else f"<b>{row.value:.2f}</b> " + muted(f"({row.low:.2f} to {row.high:.2f})")
         for row in table.itertuples()
     ]
     raw = table["measure"] == "percent"
@@ -82,9 +82,9 @@ def _shares(released: Released, table: pd.DataFrame, traces: list[dict[str, Any]
 
 def _share_in_words(row: dict[str, Any]) -> str:
     if row["status"] == WITHHELD:
-        return _muted("no estimate: too few reviews" if "reason" in row else "withheld")
+        return muted("no estimate: too few reviews" if "reason" in row else "withheld")
     flag = " unreliable" * (row["status"] == UNRELIABLE)
-    words = f"<b>{row['share']:.1%}</b> " + _muted(f"({row['low']:.1%} to {row['high']:.1%}){flag}")
+    words = f"<b>{row['share']:.1%}</b> " + muted(f"({row['low']:.1%} to {row['high']:.1%}){flag}")
     return f"{words}  about {row['count']:,}" if pd.notna(row.get("count")) else words
 
 
@@ -106,7 +106,3 @@ def _rows(
     layout: dict[str, Any] = rows_layout(left, right, row=row) | {"meta": {"minWidth": 620}}
     layout["xaxis"] |= axis | {"title": {"text": title, "font": {"size": 13, "color": MUTED}}}
     return framed(released, [*traces, layout.pop("trace")], **layout)
-
-
-def _muted(text: str) -> str:
-    return f'<span style="color:{MUTED}">{text}</span>'

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from ..released import Released
 from .shares import intervals
-from .style import MUTED, framed, plain, rows_layout
+from .style import MUTED, framed, muted, plain, rows_layout
 
 _ROW, _HEADING, _AXIS = 29, 30, 32
 _RATIOS = (0.001, 0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 100, 1000)
@@ -37,7 +37,7 @@ def in_full(estimate: float, low: float, high: float, *, signed: bool = False, a
     """Write an estimate, then its interval and anything else more quietly."""
     value, start, end = (f"{number:{'+' * signed}.{digits}f}".replace("-", "−") for number in (estimate, low, high))
     rest = f"({start} to {end})  " * bool(np.isfinite(low)) + plain(after)
-    return f"<b>{value}</b> " * bool(np.isfinite(estimate)) + f'<span style="color:{MUTED}">{rest}</span>'
+    return f"<b>{value}</b> " * bool(np.isfinite(estimate)) + muted(rest)
 
 
 def stacked(released: Released, panels: Sequence[Panel]) -> go.Figure:

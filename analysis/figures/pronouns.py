@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..released import Released
-from .style import INK, MUTED, ORANGE, PAPER, RULE, SEQUENTIAL, SERIES, TEAL, framed, plain, scale
+from .style import INK, MUTED, ORANGE, PAPER, RULE, SEQUENTIAL, SERIES, TEAL, framed, muted, plain, scale
 
 _ROW = 26
 _FIXED = {"showgrid": False, "fixedrange": True}
@@ -102,11 +102,7 @@ def audit(released: Released) -> go.Figure:
         | {"ticktext": [*titles, *(f"{group} " for group in table["group"])]},
         yaxis2=rows_axis
         | {"overlaying": "y", "side": "right", "tickvals": table["y"].tolist(), "tickfont": {"size": 13}}
-        | {
-            "ticktext": [
-                f' <b>{change}</b> <span style="color:{MUTED}">{plain(p)}</span>' for change, p in table["label"]
-            ]
-        },
+        | {"ticktext": [f" <b>{change}</b> {muted(plain(p))}" for change, p in table["label"]]},
     )
 
 

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, WITHHELD, Released
 from .shares import intervals
-from .style import INK, MUTED, RULE, framed, plain, rows_layout
+from .style import INK, RULE, framed, muted, plain, rows_layout
 
 _TICKS = (0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 4, 10, 30, 100, 1000)
 NO_DIFFERENCE = {
@@ -75,11 +75,11 @@ def odds_axis(values: np.ndarray, title: str) -> dict[str, Any]:
 
 def _beside(row: Any) -> str:
     if row.status == WITHHELD:
-        return f'<span style="color:{MUTED}">withheld: {row.reason}</span>'
+        return muted(f"withheld: {row.reason}")
     if row.reference:
-        return f'<span style="color:{MUTED}">reference</span>'
+        return muted("reference")
     flag = " unreliable" if row.status == UNRELIABLE else ""
-    return f'<b>{row.odds_ratio:.2f}</b> <span style="color:{MUTED}">({row.low:.2f} to {row.high:.2f}){flag}</span>'
+    return f"<b>{row.odds_ratio:.2f}</b> " + muted(f"({row.low:.2f} to {row.high:.2f}){flag}")
 
 
 def _hover(row: Any) -> str:

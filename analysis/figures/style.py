@@ -69,6 +69,11 @@ def plain(text: object, *, wrap: int | None = None, limit: int | None = None) ->
     return "<br>".join(html.escape(line, quote=False) for line in lines)
 
 
+def muted(markup: str) -> str:
+    """Grey a part of a label. People's text goes through `plain` first."""
+    return f'<span style="color:{MUTED}">{markup}</span>'
+
+
 def shortened(text: str, limit: int) -> str:
     """Cut text to `limit` characters, showing that it was cut."""
     return text if len(text) <= limit else text[: limit - 1].rstrip(", ") + "…"

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..released import Released
-from .style import DIVERGING, GRID, INK, MUTED, ORANGE, RULE, SEQUENTIAL, TEAL, framed, plain
+from .style import DIVERGING, GRID, INK, MUTED, ORANGE, RULE, SEQUENTIAL, TEAL, framed, muted, plain
 
 _ROW = 25
 _ACROSS = 3
@@ -158,7 +158,7 @@ def _dot_plot(
         y: f"{plain(word.replace('_', ' '), limit=20)} " for y, word in zip(table["y"], table["word"], strict=True)
     }
     if left_out:
-        ticks[len(table) // 2] = f'<span style="color:{MUTED}"><i>{left_out:,} between</i></span> '
+        ticks[len(table) // 2] = muted(f"<i>{left_out:,} between</i>") + " "
     reach = 1.12 * max(table.filter(["lean", "low", "high"]).abs().max(axis=None), 0.01)
     toward, away = (plain(end, limit=22) for end in ends)
     return framed(

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, Released
 from .labels import point_labels
-from .style import MUTED, ORANGE, RULE, TEAL, framed, plain
+from .style import ORANGE, RULE, TEAL, framed, muted, plain
 
 _TICKS = {0.01: "1/100", 0.03: "1/30", 0.1: "1/10", 0.25: "1/4", 0.5: "1/2", 0.67: "2/3", 0.8: "4/5", 1: "same"}
 _TICKS |= {ratio: f"{ratio}×" for ratio in (1.25, 1.5, 2, 4, 10, 30, 100)}
@@ -69,7 +69,7 @@ def _names(x: pd.Series, y: pd.Series, labels: pd.Series) -> list[dict[str, Any]
 
 
 def _hover(row: Any) -> str:
-    flag = f' <span style="color:{MUTED}">unreliable</span>' if row.status == UNRELIABLE else ""
+    flag = " " + muted("unreliable") if row.status == UNRELIABLE else ""
     return (
         f"<b>{row.topic}. {plain(row.label, wrap=50)}</b><br>Loading {row.loading:.2f}<br>"
         f"{plain(row.group)}: {row.share:.1%} of {row.records:,}<br>"

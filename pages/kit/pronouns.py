@@ -61,15 +61,8 @@ def offer(reason: str, action: str, work: Callable[[Progress], object]) -> bool:
     with st.container(border=True):
         st.markdown(show.inert(reason))
         if st.button(action, type="primary"):
-            bar = st.progress(0.0, "Starting")
-
-            def report(step: str, fraction: float) -> None:
-                bar.progress(fraction, show.inert(step))
-
-            try:
-                work(report)
-            finally:
-                bar.empty()
+            with show.progress_bar("Starting") as progress:
+                work(progress)
             st.rerun()
     return False
 

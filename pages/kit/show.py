@@ -15,6 +15,7 @@ from streamlit.delta_generator import DeltaGenerator
 from analysis.assets import ASSETS
 from analysis.errors import MissingPartError, NoAnswerError, StudyError, UndertoldError, describe_fault
 from analysis.figures.style import DARK
+from analysis.progress import Progress
 from analysis.released import Released
 from analysis.views.export import to_csv
 
@@ -59,6 +60,20 @@ def faults() -> Iterator[None]:
     except Exception as error:
         logging.getLogger("undertold").error(describe_fault(error))
         st.error("Something went wrong in Undertold itself. Your study is unharmed; try another choice or reload.")
+
+
+@contextmanager
+def progress_bar(first: str | None = None) -> Iterator[Progress]:
+    """Show how far work inside this run has come, until it ends or fails."""
+    bar = st.progress(0.0, first)
+
+    def report(step: str, fraction: float) -> None:
+        bar.progress(fraction, inert(step))
+
+    try:
+        yield report
+    finally:
+        bar.empty()
 
 
 def finding(released: Released) -> None:

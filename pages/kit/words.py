@@ -62,15 +62,8 @@ def _download(name: str, key: str) -> bool:
         )
         if not st.button("Download", type="primary", key=f"{key}_download"):
             return False
-        bar = st.progress(0.0)
-
-    def report(step: str, fraction: float) -> None:
-        bar.progress(fraction, show.inert(step))
-
-    try:
-        words_spaces.download_model(name, progress=report)
-    finally:
-        bar.empty()
+        with show.progress_bar() as progress:
+            words_spaces.download_model(name, progress=progress)
     offer.empty()
     return True
 

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...released import Released
-from ..style import GRID, INK, MUTED, ORANGE, RULE, TEAL, framed, plain, rows_layout
+from ..style import GRID, INK, MUTED, ORANGE, RULE, TEAL, framed, muted, plain, rows_layout
 
 _ROW = 21
 _STILL = {"fixedrange": True}
@@ -20,11 +20,11 @@ def coefficients(released: Released) -> go.Figure:
     names = {"unadjusted": "No controls", "fixed_effects": f"{str(details['fixed_effects']).capitalize()} effects"}
     names |= {"double_lasso": "Double lasso", "all_controls": "All controls"}
     labels = [
-        f"<b>{plain(names[model])}</b>" + _muted(f" ({len(controls)})" if controls else "")
+        f"<b>{plain(names[model])}</b>" + muted(f" ({len(controls)})" if controls else "")
         for model, controls in zip(table["model"], table["controls"], strict=True)
     ]
     beside = [
-        f"<b>{form(value)}</b> {_muted(f'({form(start)} to {form(end)})')}"
+        f"<b>{form(value)}</b> {muted(f'({form(start)} to {form(end)})')}"
         for value, start, end in zip(estimate, low, high, strict=True)
     ]
     rows, own = np.arange(len(table)), (table["model"] == "double_lasso").to_numpy()
@@ -55,7 +55,7 @@ def picks(released: Released) -> go.Figure:
         )
     ]
     controls = [
-        f"{plain(name, limit=48)} " if kept else _muted(f"{plain(name, limit=48)} ")
+        f"{plain(name, limit=48)} " if kept else muted(f"{plain(name, limit=48)} ")
         for name, kept in zip(table["control"], table["in_model"], strict=True)
     ]
     return framed(
@@ -127,7 +127,7 @@ def differences(released: Released) -> go.Figure:
     """Draw how the dropped counties differ from the kept ones, largest differences first."""
     table = released.table.dropna(subset="difference").sort_values("difference", key=np.abs, ascending=False)[:20]
     names = [plain(name, limit=48) for name in table["measure"]]
-    means = [f"{_mean(row.dropped)} {_muted(f'against {_mean(row.kept)}')}" for row in table.itertuples()]
+    means = [f"{_mean(row.dropped)} {muted(f'against {_mean(row.kept)}')}" for row in table.itertuples()]
     layout = _rows(names, means, row=26, axis=axis_title("Dropped less kept, in standard deviations"))
     bars = {"type": "bar", "orientation": "h", "x": table["difference"].tolist(), "y": list(range(len(table)))}
     return framed(released, [bars | {"marker": {"color": TEAL}, "hoverinfo": "skip"}, layout.pop("trace")], **layout)
@@ -183,7 +183,3 @@ def _upright(x: float, colour: str, *, dash: str = "solid") -> dict[str, Any]:
 
 def _mean(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-
-
-def _muted(text: str) -> str:
-    return f'<span style="color:{MUTED}">{text}</span>'

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...coding.estimate import Reviews, estimate_change, estimate_share, reviews_for_width
 from ...coding.sampling import OUTSIDE, STRATA
-from ...disclosure.gate import partners, release_shares
+from ...disclosure.gate import masked_counts, partners, release_shares
 from ...errors import InputError, NoAnswerError
 from ...released import SHOWN, UNRELIABLE, WITHHELD, Released, Source
 from ...study.coding.entries import DISPUTED, Sheet
@@ -183,14 +183,14 @@ def _release(
     unreliable = (reviewed < 30) | (high - low >= 0.3) | (high - low > np.maximum(0.05, 1.3 * share))
     # A count beside its share gives back the number of records, so counts are withheld wherever that is.
     no_records = _with_partner(keywords["records"].isna(), records)
-    keyword_count = _withhold(hits, _with_partner(keywords["mentions"].isna() | no_records, hits))
+    keyword_count = masked_counts(hits, _with_partner(keywords["mentions"].isna() | no_records, hits))
     columns = {
-        "records": _withhold(records, no_records),
-        "reviewed": _withhold(reviewed, _with_partner(released.table["records"].isna(), reviewed)),
-        "confirmed": _withhold(present, _with_partner(released.table["mentions"].isna(), present)),
+        "records": masked_counts(records, no_records),
+        "reviewed": masked_counts(reviewed, _with_partner(released.table["records"].isna(), reviewed)),
+        "confirmed": masked_counts(present, _with_partner(released.table["mentions"].isna(), present)),
         **{"share": share, "low": low, "high": high},
         **{
-            name: _withhold(np.round(values * records), np.isnan(values) | no_records)
+            name: masked_counts(np.round(values * records), np.isnan(values) | no_records)
             for name, values in (("count", share), ("count_low", low), ("count_high", high))
         },
         "keyword_count": keyword_count,
@@ -204,10 +204,6 @@ def _release(
 def _with_partner(hidden: pd.Series, counts: np.ndarray) -> np.ndarray:
     """The first row is the total of the others."""
     return hidden.to_numpy() | np.append(False, partners(hidden.iloc[1:], counts[1:]))
-
-
-def _withhold(counts: np.ndarray, hidden: np.ndarray) -> pd.arrays.IntegerArray:
-    return pd.arrays.IntegerArray(np.where(hidden, 0, counts).astype(np.int64), hidden.copy())
 
 
 def _overall(row: pd.Series, sheet: Sheet, noun: str, selection: str) -> str:
