@@ -81,9 +81,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
   frame.save = async format => saveImage(await loadPlotly(data.library), data, format, frame.clientWidth)
 
   frame.draw = async () => {
+    // A queued draw may run after the chart has left the page, where it has no width and no colour.
+    if (!frame.clientWidth) return
     const dark = isDark(frame)
     const wanted = `${dark} ${frame.clientWidth} ${data.figure}`
-    if (frame.drawn === wanted || !frame.clientWidth) return
+    if (frame.drawn === wanted) return
     frame.drawn = wanted
     const figure = JSON.parse(dark ? data.figure.replace(/#[0-9a-f]{6}/g, colour => data.dark[colour] ?? colour) : data.figure)
     const { minWidth = 0, stickyHeader = 0 } = figure.layout.meta ?? {}

@@ -212,3 +212,9 @@ def test_the_server_loads_nothing_that_only_a_build_needs():
         [sys.executable, "-c", script], cwd=dashboard.ROOT, capture_output=True, text=True, check=True
     )
     assert result.stdout.strip() == "set()"
+
+
+def test_a_draw_that_comes_after_the_chart_has_left_the_page_does_nothing(demo_server, visit):
+    chart = visit(demo_server, "regression").page.locator(".ut-chart").first
+    late = "async frame => { const was = frame.drawn; frame.remove(); await frame.draw(); return frame.drawn === was }"
+    assert chart.evaluate(late)
