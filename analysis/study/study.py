@@ -15,6 +15,7 @@ from .builds import Build, current_build_id, read_build
 from .settings import Settings, read_settings
 
 T = TypeVar("T")
+PUBLISHED = "published"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,11 @@ class Study:
     def synthetic(self) -> bool:
         """Whether any part of the study is made up, which a stage declares with a `synthetic` fact."""
         return any(stage.facts.get("synthetic") for stage in self.build.stages.values())
+
+    @property
+    def published(self) -> bool:
+        """Whether the study holds only fixed, audited tables, and no records."""
+        return PUBLISHED in self.build.stages
 
     def part(self, load: Callable[["Study"], T]) -> T:
         """Load a part of the build, such as its narratives, once."""

@@ -54,6 +54,11 @@ SECTIONS = {
         Entry("compare", "Compare systems"),
         Entry("speech", "Speech markers"),
     ),
+    "Share": (
+        Entry("present", "Present"),
+        Entry("publish", "Publish"),
+        Entry("report", "Report"),
+    ),
 }
 ENTRIES = {entry.script: entry for entries in SECTIONS.values() for entry in entries}
 

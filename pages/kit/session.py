@@ -19,6 +19,8 @@ from analysis.study.home import served_folder, studies_folder
 from analysis.study.settings import SETTINGS
 from analysis.study.study import Study, open_study
 
+from . import access
+
 T = TypeVar("T")
 _FOLDER, _BUILD, _ADDRESS = "_study_folder", "_study_build", "study"
 _switched_to: set[Path] = set()
@@ -37,7 +39,7 @@ def follow_address() -> bool:
     lost = False
     if _ADDRESS not in st.session_state and (linked := st.query_params.get(_ADDRESS)):
         known = {_digest(one): one for one in (served_folder(), *studies_folder().glob("*"), *_switched_to)}
-        if not (lost := linked not in known):
+        if not (lost := linked not in known or not access.may_open(known[linked])):
             switch(known[linked])
     wanted = "" if folder() == served_folder() else _digest(folder())
     if lost or st.session_state.get(_ADDRESS, "") != wanted:
