@@ -17,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
 PATIENCE = 90_000
+TOKEN = "a-token-that-only-the-tests-know-0123456789"
 expect.set_options(timeout=PATIENCE)
 
 
@@ -35,6 +36,7 @@ class Server:
     url: str
     process: subprocess.Popen
     log: Path
+    token: str = TOKEN
 
 
 @contextmanager
@@ -46,7 +48,7 @@ def serving(study=None, *, command=None, cwd=None, env=None):
         process = subprocess.Popen(
             command(port) if command else serve,
             cwd=cwd or scratch,
-            env=env or environment(),
+            env={"UNDERTOLD_TOKEN": TOKEN} | (env or environment()),
             stdout=output,
             stderr=output,
         )
@@ -83,14 +85,19 @@ def chromium():
 
 
 class Visitor:
-    """One browser tab, which notes every outside request (and blocks it), script error and websocket message."""
+    """One browser tab, which notes every outside request (and blocks it), script error and websocket message.
 
-    def __init__(self, browser, server, *, dark=False, width=1280, height=720):
+    It has followed the server's link, and so holds the token, unless `token` is false.
+    """
+
+    def __init__(self, browser, server, *, token=True, dark=False, width=1280, height=720):
         self.server = server
         self.context = browser.new_context(
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
         )
         self.context.set_default_timeout(PATIENCE)
+        if token:
+            self.context.request.get(f"{server.url}/?token={server.token}")
         self.page = self.context.new_page()
         self.outside, self.errors, self.received = [], [], []
         self.context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", self._block)
