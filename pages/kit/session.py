@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -24,6 +25,8 @@ from . import access
 T = TypeVar("T")
 _FOLDER, _BUILD, _ADDRESS = "_study_folder", "_study_build", "study"
 _switched_to: set[Path] = set()
+Question = tuple[Callable[..., Any], dict[str, Any]]
+_questions: WeakKeyDictionary[Released, Question] = WeakKeyDictionary()
 
 
 def folder() -> Path:
@@ -82,6 +85,18 @@ def ask(view: Callable[..., T], **question: Hashable) -> T:
     return _answer(view, opened, opened.workspace.revision(excluding="coding"), **question)
 
 
+def remember(result: T, view: Callable[..., Any], /, **question: Any) -> T:
+    """Note that `view(study, **question)` gives this result, so that a scene can ask again. `ask` does it itself."""
+    if isinstance(result, Released):
+        _questions[result] = view, question
+    return result
+
+
+def question_of(released: Released) -> Question | None:
+    """Give the view and the keywords that a result came from, if they were remembered."""
+    return _questions.get(released)
+
+
 def figure_json(released: Released, draw: Callable[..., go.Figure], **options: Hashable) -> str:
     """Give `draw(released, **options)` as Plotly's JSON, drawn once for each result."""
     return _figure_json(released, draw, **options)
@@ -98,7 +113,7 @@ def _open(study_folder: Path, build: str | None, settings_changed: int) -> Study
 
 @lru_cache(maxsize=256, typed=True)
 def _answer(view: Callable[..., Any], opened: Study, revision: int, /, **question: Hashable) -> Any:
-    return view(opened, **question)
+    return remember(view(opened, **question), view, **question)
 
 
 @lru_cache(maxsize=64)
