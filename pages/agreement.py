@@ -10,7 +10,7 @@ from analysis.intake.tables import column_names
 from analysis.study.narratives import has_narratives
 from analysis.views.coding import agreement as views
 from analysis.views.coding import team
-from pages.kit import choose, session, show, uploads
+from pages.kit import access, choose, session, show, uploads
 from pages.kit.coding import shared
 
 ROLES = ("record", "coder", "value", "code")
@@ -44,7 +44,8 @@ def read_file(file: Path) -> views.Rated:
 
 st.title("Do the coders agree?")
 sentence, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
-sources = {"study": "This study", "file": "A file"} if has_narratives(session.study()) else {"file": "A file"}
+sources = {"study": "This study"} if has_narratives(session.study()) else {}
+sources |= {"file": "A file"} if access.can_use_files() or not sources else {}
 with controls:
     source = choose.buttons("Ratings from", sources, key="ratings")
 

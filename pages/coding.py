@@ -3,15 +3,17 @@
 import streamlit as st
 
 from analysis.errors import NoAnswerError
-from pages.kit import choose
+from pages.kit import access, choose
 from pages.kit.coding import batches, desk, disagreements, shared, sheets
 
 STEPS = {"sheets": "Code sheets", "batches": "Batches", "read": "Read", "settle": "Disagreements"}
 
+access.require(access.can_code(), "Coding")
+steps = {name: title for name, title in STEPS.items() if name in ("read", "settle") or access.can_change()}
 st.html(shared.STYLE)
 st.title("What does each narrative document?")
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-    step = choose.buttons("Step", STEPS, key="step", label_visibility="collapsed")
+    step = choose.buttons("Step", steps, key="step", label_visibility="collapsed")
     st.space("stretch")
     coder = shared.who()
 shared.show_problem()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from analysis.figures.comparison import contest, data_sets
 from analysis.views.comparison import across, significance
-from pages.kit import choose, comparison, show
+from pages.kit import access, choose, comparison, show
 
 METRICS = (
     "AUC is the chance that a case outscores a non-case. F1 balances the cases found against the false alarms. "
@@ -15,7 +15,8 @@ st.title("Is one system really better?")
 sentence = st.container()
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
-    source = choose.buttons("Outputs", {"example": "Example", "runs": "Stored runs", "files": "My files"}, key="from")
+    own = {"files": "My files"} if access.can_use_files() else {}
+    source = choose.buttons("Outputs", {"example": "Example", "runs": "Stored runs"} | own, key="from")
     if source != "files":
         entries = comparison.example() if source == "example" else comparison.stored_runs()
 if source == "files":

@@ -7,7 +7,7 @@ from analysis.study.coding import batches
 from analysis.study.coding.samples import samples_of
 from analysis.views import overview
 from analysis.views.coding.count import corrected_count, plan_reviews
-from pages.kit import choose, filters, navigation, session, show
+from pages.kit import access, choose, filters, navigation, session, show
 from pages.kit.coding import shared
 from pages.kit.coding.batches import new_batch
 
@@ -48,18 +48,21 @@ if samples:
         width = st.number_input("Wanted width, in percentage points", 0.1, 50.0, 2.0, 0.5, "%.1f", width=260)
         more, advice = shared.ask(plan_reviews, code=code.key, sample=sample, width=width)
         st.markdown(show.inert(advice))
-        if more and st.button(f"Draw {(size := min(more, batches.MOST_RECORDS)):,} more"):
-            team = batches.Team("", samples[sample].readers, samples[sample].coders)
+        if more and access.can_change() and st.button(f"Draw {(size := min(more, batches.MOST_RECORDS)):,} more"):
+            team = batches.Team(access.person(), samples[sample].readers, samples[sample].coders)
             st.toast(f"Batch {batches.extend_sample(log, samples[sample], size=size, team=team).number} is ready.")
             st.rerun()
-    st.page_link(navigation.page("coding"), label="Read the sample on the Coding page →", query_params={"step": "Read"})
+    if navigation.offers("coding"):
+        label = "Read the sample on the Coding page →"
+        st.page_link(navigation.page("coding"), label=label, query_params={"step": "Read"})
 else:
     st.info("A keyword count misses cases and takes in others. To correct it, draw a random sample and review it.")
 
-with st.expander("Draw a new sample", expanded=not samples):
-    if where:
-        st.markdown("It will be drawn from, and speak for, only the records that match the sidebar's filters.")
-    if made := new_batch(code, "sample", author="", where=where):
-        st.toast(f"Batch {made.number} is ready on the Coding page.")
-        st.rerun()
+if access.can_change():
+    with st.expander("Draw a new sample", expanded=not samples):
+        if where:
+            st.markdown("It will be drawn from, and speak for, only the records that match the sidebar's filters.")
+        if made := new_batch(code, "sample", author=access.person(), where=where):
+            st.toast(f"Batch {made.number} is ready on the Coding page.")
+            st.rerun()
 show.content_notice()

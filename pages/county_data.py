@@ -47,6 +47,7 @@ def add(table: dict[str, Any], *, new_study: str | None) -> None:
     st.rerun()
 
 
+uploads.require()
 st.title("What county data does this study have?")
 study, tables = session.study(), session.ask(county_tables)
 show.finding(tables)

@@ -10,7 +10,7 @@ from analysis.study import shelf
 from analysis.study.builds import current_build_id
 from analysis.study.narratives import Narratives, has_narratives
 from analysis.study.settings import validated
-from analysis.study.study import open_study
+from analysis.study.study import Study, open_study
 from analysis.topics.settings import MAX_TOPICS, ModelSettings
 from analysis.views.subjects import split_words
 from pages.kit import bring, choose, navigation, progress, session, show, uploads
@@ -123,15 +123,19 @@ def add() -> None:
         st.rerun()
 
 
+def contents(study: Study) -> str:
+    """Say in a few words what a study holds."""
+    if study.published:
+        return "Published tables"
+    return f"{study.build.stages['records'].facts['records']:,} records" if has_narratives(study) else "Counties"
+
+
 def open_another() -> None:
     """List the studies on this computer."""
     for study in shelf.list_studies(session.folder()):
         with st.container(horizontal=True, vertical_alignment="center", border=True, width=840):
-            records = (
-                f"{study.build.stages['records'].facts['records']:,} records" if has_narratives(study) else "Counties"
-            )
             about = [
-                records,
+                contents(study),
                 *["synthetic"] * study.synthetic,
                 f"built {study.build.manifest['made'][:10]}",
                 study.folder.name,
@@ -146,7 +150,9 @@ def open_another() -> None:
         go_to(open_study(folder).folder, "overview")
 
 
+uploads.require()
 shelf.sweep()
 st.title("What would you like to study?")
-task = choose.buttons("Task", TASKS, key="task", label_visibility="collapsed")
+tasks = {name: title for name, title in TASKS.items() if name != "add" or not session.study().published}
+task = choose.buttons("Task", tasks, key="task", label_visibility="collapsed")
 {"build": build, "add": add, "open": open_another}[task]()

@@ -7,7 +7,7 @@ from analysis.bias.pronouns.resolver import ENCODER
 from analysis.figures import pronouns as figures
 from analysis.views import pronouns as views
 from analysis.views import pronouns_audit
-from pages.kit import choose, show
+from pages.kit import access, choose, show
 from pages.kit import pronouns as kit
 
 PARTS = {"probe": "Fill the blank", "links": "Resolve pronouns", "audit": "Audit", "copies": "Counterfactual copies"}
@@ -29,15 +29,11 @@ if part == "probe" and kit.has_extra():
     with st.container(horizontal=True):
         start = kit.example(views.PROBE_EXAMPLES, key="blank")
         form = choose.one_of("Pronoun form", FORMS, key="form", width=190)
-        model = st.selectbox(
-            "Model",
-            MODELS,
-            accept_new_options=True,
-            help="Or type the name of any masked language model on Hugging Face, or the path of its folder.",
-        ).strip()
+        model = kit.choose_model(MODELS)
     text = st.text_input(
         "Sentence",
         start,
+        kit.longest_text(),
         help="Put [MASK] where the pronoun goes. To compare wordings, offer choices: {his|her|their}.",
     )
     masked.read_blanks(text)
@@ -54,7 +50,7 @@ if part == "links" and kit.has_extra() and kit.has_model(ENCODER):
         with st.container(horizontal=True):
             start = kit.example(views.TEXT_EXAMPLES, key="text")
             augmented = choose.buttons("Resolver", {True: "After augmentation", False: "Before"}, key="resolver")
-        text = st.text_area("Text", start, height=68, help="It stays on this computer and is not saved.")
+        text = st.text_area("Text", start, 68, kit.longest_text(), help="It stays on this computer and is not saved.")
         with st.spinner("Asking the model"):
             result = views.links(text, augmented=augmented)
         with sentence:
@@ -65,17 +61,7 @@ if part == "links" and kit.has_extra() and kit.has_model(ENCODER):
         kit.offer(reason, "Train the resolver", lambda progress: audit.train_both(setup, progress=progress))
 
 if part == "audit" and kit.has_extra() and kit.has_model(ENCODER):
-    with st.expander("Use your own WinoBias or Winogender files"):
-        left, right = st.columns(2)
-    with left:
-        tested = kit.uploaded(
-            "Test on",
-            key="_pronoun_test",
-            help="WinoBias files with “pro” and “anti” in their names are paired. Add Winogender's "
-            "occupations-stats.tsv to split it by stereotype too. With no file, our mock sentences are used.",
-        )
-    with right:
-        training = kit.uploaded("Train on", key="_pronoun_train", help="With no file, our mock sentences are used.")
+    tested, training = kit.own_sentences() if access.can_use_files() else ([], [])
     if pronouns_audit.is_ready(tested, training):
         result = pronouns_audit.audit(tested, training)
         with sentence:
@@ -91,7 +77,7 @@ if part == "audit" and kit.has_extra() and kit.has_model(ENCODER):
         )
 
 if part == "copies":
-    result = views.counterfactuals(st.text_area("Text", views.SWAP_EXAMPLE, height=68))
+    result = views.counterfactuals(st.text_area("Text", views.SWAP_EXAMPLE, 68, kit.longest_text()))
     with sentence:
         show.finding(result)
     kit.marked_up(result, figures.changed_text, key="counterfactuals")

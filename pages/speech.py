@@ -4,9 +4,9 @@ import streamlit as st
 
 from analysis.errors import NoAnswerError
 from analysis.figures import speech as figures
-from pages.kit import choose, session, show, speech
+from pages.kit import access, choose, session, show, speech
 
-PARTS = {"markers": "Density", "content": "Latent content", "model": "Model", "new": "New analysis"}
+PARTS = {"markers": "Density", "content": "Latent content", "model": "Model"}
 TERMS = (
     "Semantic density is how many distinct meanings a sentence holds for each content word. Latent content is what "
     "people come close to saying, in whatever words. The model uses both to tell the groups apart."
@@ -16,7 +16,8 @@ st.title("Do these groups speak differently?")
 sentence = st.container()
 speech.running()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    part = choose.buttons("Show", PARTS, key="show", help=TERMS)
+    new = {"new": "New analysis"} if access.can_use_files() else {}
+    part = choose.buttons("Show", PARTS | new, key="show", help=TERMS)
     found = None if part == "new" else speech.chosen()
 
 if found is None:

@@ -19,6 +19,7 @@ from ..disclosure.gate import release_public
 from ..errors import InputError
 from ..progress import Progress, portion, silent
 from ..released import Released
+from ..study.access_log import note
 from ..study.draft import new_build
 from ..study.files import private_files
 from ..study.narratives import Narratives
@@ -132,9 +133,11 @@ def sweep(study: StudyLike, *, topics: Sequence[int] | None = None, progress: Pr
 
 def export_model(study: StudyLike, *, vectors: File | None = None, atoms: File | None = None) -> None:
     """Write the study's word vectors and atoms, each in the form that its file's suffix names."""
-    narratives = open_study(study).part(Narratives)
+    opened = open_study(study)
+    narratives = opened.part(Narratives)
     if not (vectors or atoms):
         raise InputError("Name a file for the vectors, the atoms or both.")
+    note(opened, "Exported the model", " and ".join(["vectors"] * bool(vectors) + ["atoms"] * bool(atoms)))
     if atoms:
         with private_files(Path(atoms)) as path:
             write_atoms(narratives.atoms, path)

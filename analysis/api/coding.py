@@ -12,6 +12,7 @@ from ..coding.agreement import Scale
 from ..coding.ratings import keep_coders, to_long
 from ..errors import InputError
 from ..released import RecordLevel, Released, Source
+from ..study.access_log import note
 from ..study.study import Study, StudyLike, open_study
 from ..views.coding import agreement as views
 
@@ -92,7 +93,10 @@ def answers(study: StudyLike) -> RecordLevel:
     """Give every coder's answer on every record, outside practice. This is as restricted as the records are."""
     from ..views.coding.records import answers
 
-    return answers(open_study(study))
+    opened = open_study(study)
+    result = answers(opened)
+    note(opened, "Exported coders' answers", f"{len(result.table):,} answers")
+    return result
 
 
 def _listed(names: str | Iterable[str]) -> tuple[str, ...]:

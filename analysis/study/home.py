@@ -6,6 +6,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 STUDY_VARIABLE = "UNDERTOLD_STUDY"
+URL_VARIABLE = "UNDERTOLD_URL"
 
 
 def home() -> Path:

@@ -10,7 +10,7 @@ from analysis.topics.concepts import LONGEST_TITLE, Concept
 from analysis.views.concepts import Suggestions
 from analysis.views.subjects import Subject, split_words
 
-from . import choose, navigation, session, show
+from . import access, choose, navigation, session, show
 
 _NEW = ""
 _PICKED, _NEXT = "_concept", "_concept_next"
@@ -91,7 +91,7 @@ def save(name: str, draft: Concept) -> None:
     """Offer to save the draft, and to use or remove a saved concept."""
     study, concepts = session.study(), session.ask(saved.all_concepts)
     with st.container(horizontal=True, vertical_alignment="center"), show.problems():
-        if st.button("Save", type="primary", disabled=draft == concepts.get(name)):
+        if access.can_change() and st.button("Save", type="primary", disabled=draft == concepts.get(name)):
             named = saved.name_for(study, st.session_state[_key(name, "title")])
             if not named or (named != name and named in concepts):
                 raise InputError("Give the concept a name that no other has.")
@@ -100,9 +100,12 @@ def save(name: str, draft: Concept) -> None:
         if draft == concepts.get(name):
             for page, label in (("regression", "Its regression →"), ("trends", "Its trend →")):
                 st.page_link(navigation.page(page), label=label, query_params=choose.address(Subject(concept=name)))
-            coding = {"sheet": "A new code…", "concept": name}
-            st.page_link(navigation.page("coding"), label="Check it by reading →", query_params=coding)
-        if name in session.ask(saved.own_concepts) and st.button(
+            if access.can_change():
+                coding = {"sheet": "A new code…", "concept": name}
+                st.page_link(navigation.page("coding"), label="Check it by reading →", query_params=coding)
+        if not access.can_change():
+            st.caption(access.why_not("Saving"))
+        elif name in session.ask(saved.own_concepts) and st.button(
             "Remove", type="tertiary", help="Saved versions can be brought back."
         ):
             saved.save_concept(study, name, None)
@@ -142,7 +145,7 @@ def earlier_versions(name: str) -> None:
     versions = [
         one for one in session.ask(saved.concept_versions) if one[0] == name or (not name and one[0] not in existing)
     ]
-    if len(versions) > (name in existing):
+    if len(versions) > (name in existing) and access.can_change():
         with st.expander("Saved versions" if name else "Removed concepts"):
             for place, (_, made, version) in enumerate(versions[:20]):
                 with st.container(horizontal=True, vertical_alignment="center"):
@@ -154,8 +157,8 @@ def earlier_versions(name: str) -> None:
 
 
 def _key(name: str, part: str) -> str:
-    # A topic's number means something only in its own model.
-    return f"_concept {session.study().folder} {session.study().part(Narratives).model_id} {name} {part}"
+    # A topic's number means something only in its own model. Keys reach the browser, so a path can't be one.
+    return f"_concept {hash(session.study().folder)} {session.study().part(Narratives).model_id} {name} {part}"
 
 
 def _load(name: str, concept: Concept | None) -> None:

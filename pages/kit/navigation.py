@@ -1,10 +1,17 @@
 """The list of pages."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Literal
 
 import streamlit as st
 
 from analysis.assets import ASSETS, ROOT
+from analysis.errors import UndertoldError
+
+from .door import sign_in
+from .door.notices import SIGN_IN
 
 
 @dataclass(frozen=True)
@@ -15,39 +22,48 @@ class Entry:
     title: str
     filtered: bool = False
     """Whether the sidebar's filters apply to it."""
+    published: bool = False
+    """Whether a published study, which has no records, can serve it."""
+    needs: Literal["", "code", "change", "files"] = ""
+    """The right in `access` that it takes, beyond opening the study."""
+
+    @property
+    def address(self) -> str:
+        """What follows the slash in a link to it."""
+        return self.script.replace("_", "-")
 
     def page(self) -> st.Page:
         """Make Streamlit's page, which must happen during a run."""
-        path, address = ROOT / "pages" / f"{self.script}.py", self.script.replace("_", "-")
-        return st.Page(path, title=self.title, url_path=address, default=self.script == "overview")
+        path = ROOT / "pages" / f"{self.script}.py"
+        return st.Page(path, title=self.title, url_path=self.address, default=self.script == "overview")
 
 
 SECTIONS = {
     "Start": (
-        Entry("overview", "Overview", filtered=True),
-        Entry("new_study", "New study"),
-        Entry("data_quality", "Data quality", filtered=True),
+        Entry("overview", "Overview", filtered=True, published=True),
+        Entry("new_study", "New study", published=True, needs="files"),
+        Entry("data_quality", "Data quality", filtered=True, published=True),
     ),
     "Narratives": (
-        Entry("heatmap", "Topic heatmap", filtered=True),
-        Entry("regression", "Regression", filtered=True),
-        Entry("atlas", "Topic atlas", filtered=True),
-        Entry("trends", "Trends", filtered=True),
+        Entry("heatmap", "Topic heatmap", filtered=True, published=True),
+        Entry("regression", "Regression", filtered=True, published=True),
+        Entry("atlas", "Topic atlas", filtered=True, published=True),
+        Entry("trends", "Trends", filtered=True, published=True),
         Entry("concepts", "Concepts", filtered=True),
     ),
     "Places": (
-        Entry("county_map", "County map", filtered=True),
-        Entry("double_lasso", "Double lasso"),
-        Entry("sensitivity", "Sensitivity"),
-        Entry("county_data", "County data"),
+        Entry("county_map", "County map", filtered=True, published=True),
+        Entry("double_lasso", "Double lasso", published=True),
+        Entry("sensitivity", "Sensitivity", published=True),
+        Entry("county_data", "County data", needs="files"),
     ),
     "Bias": (
-        Entry("word_probes", "Word probes"),
+        Entry("word_probes", "Word probes", published=True),
         Entry("topic_gender", "Topics and gender", filtered=True),
-        Entry("pronouns", "Pronouns"),
+        Entry("pronouns", "Pronouns", published=True),
     ),
     "Evidence": (
-        Entry("coding", "Coding"),
+        Entry("coding", "Coding", needs="code"),
         Entry("agreement", "Agreement"),
         Entry("corrected_count", "Corrected count", filtered=True),
         Entry("validation", "Model validation"),
@@ -55,9 +71,10 @@ SECTIONS = {
         Entry("speech", "Speech markers"),
     ),
     "Share": (
-        Entry("present", "Present"),
-        Entry("publish", "Publish"),
-        Entry("report", "Report"),
+        Entry("present", "Present", published=True),
+        Entry("publish", "Publish", needs="change"),
+        Entry("report", "Report", published=True),
+        Entry("access_log", "Access log", needs="files"),
     ),
 }
 ENTRIES = {entry.script: entry for entries in SECTIONS.values() for entry in entries}
@@ -68,14 +85,82 @@ def page(script: str) -> st.Page:
     return ENTRIES[script].page()
 
 
+def offers(script: str) -> bool:
+    """Say whether this browser can use a page, and so whether to link to it."""
+    return not _why_absent(ENTRIES[script])
+
+
 def run() -> None:
     """Draw the navigation, then the chosen page inside the shared frame."""
-    from . import frame  # It brings in pandas, which the server shouldn't wait for before it listens.
+    from . import access, frame, session, show  # They bring in pandas, which the server shouldn't wait for.
 
     st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
+    admitted = False
+    with show.faults():
+        admitted = access.is_admitted()
+    if not admitted:
+        st.navigation([_stand_in(entry, _closed) for entry in ENTRIES.values()], position="hidden").run()
+        return
+    folder, absent = session.folder(), _absent()
     sections = {
-        name: [entry.page() for entry in entries if (ROOT / "pages" / f"{entry.script}.py").exists()]
+        name: [
+            _stand_in(entry, partial(_say_absent, entry)) if entry.script in absent else entry.page()
+            for entry in entries
+            if (ROOT / "pages" / f"{entry.script}.py").exists()
+        ]
         for name, entries in SECTIONS.items()
     }
     chosen = st.navigation(sections, expanded=True)
     frame.draw(chosen, filtered=ENTRIES[chosen.url_path.replace("-", "_") or "overview"].filtered)
+    if session.folder() != folder and _absent() != absent:
+        st.rerun()  # The address named a study with other pages.
+    _say_who()
+
+
+def _absent() -> set[str]:
+    return {script for script in ENTRIES if not offers(script)}
+
+
+def _why_absent(entry: Entry) -> str:
+    from . import access, session
+
+    try:
+        if not entry.published and session.study().published:
+            return "A published study holds fixed tables and no records, so it doesn't have this page."
+        rights = {"code": access.can_code, "change": access.can_change, "files": access.can_use_files}
+        allowed = not entry.needs or rights[entry.needs]()
+    except UndertoldError:
+        # The study is unbuilt or damaged, which the frame will say.
+        allowed = not entry.needs or access.can_use_files()
+    return "" if allowed else access.why_not("This page")
+
+
+def _stand_in(entry: Entry, draw: Callable[[], None]) -> st.Page:
+    """Keep a page's address, unlisted, so that a link to it gets an explanation."""
+    first = entry.script == "overview"
+    return st.Page(draw, title=entry.title, url_path=entry.address, default=first, visibility="hidden")
+
+
+def _say_absent(entry: Entry) -> None:
+    st.title(entry.title)
+    st.info(_why_absent(entry))
+    st.page_link(page("overview"), label="Go to the overview →")
+
+
+def _closed() -> None:
+    st.title("This study is restricted")
+    st.markdown("It isn't open to this browser now. Reload the page to see what to do.")
+
+
+def _say_who() -> None:
+    from . import access, show
+
+    if access.presenting():
+        return
+    if person := access.person():
+        st.sidebar.caption(f"Signed in as {show.inert(person)}")
+        st.sidebar.button("Sign out", on_click=st.logout, type="tertiary")
+    elif sign_in.is_on():
+        st.sidebar.html(f'<a href="{SIGN_IN}" target="_self" style="color: inherit">Sign in</a>')
+    elif not access.is_owner():
+        st.sidebar.caption("View only. If you run this dashboard, open the link that it printed to make changes.")

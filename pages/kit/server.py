@@ -6,18 +6,18 @@ from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from threading import Thread
-from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
-from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse
+from starlette.responses import FileResponse, RedirectResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from starlette.websockets import WebSocketClose
 
 from analysis.assets import ASSETS
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
+from .door.middleware import Door
+from .door.stream import MEDIA
+
 _HEADERS = {
     # Whatever ends up in a page, the browser can't fetch from or send to anywhere else.
     "Content-Security-Policy": (
@@ -29,39 +29,23 @@ _HEADERS = {
 }
 
 
-class LocalOnly:
-    """Answer only this computer's browser, on pages that we served.
-
-    Streamlit checks the Host of websockets alone, and on seeing an unknown Origin it looks up the machine's public
-    address over the internet. Refusing both here stops DNS rebinding on every route, and that look-up.
-    """
+class SafeHeaders:
+    """Add our headers to every answer, refusals included."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Refuse the request, or pass it on and add our headers to the answer."""
-        if scope["type"] == "lifespan":
-            return await self.app(scope, receive, send)
-        headers = Headers(scope=scope)
-        host, origin = headers.get("host", ""), headers.get("origin")
-        if _hostname(host) not in LOOPBACK or origin not in (None, f"http://{host}", f"https://{host}"):
-            refusal = WebSocketClose(1008) if scope["type"] == "websocket" else PlainTextResponse("Forbidden", 403)
-            return await refusal(scope, receive, send)
+        """Pass the request on, and add to what comes back."""
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                # A download must not linger in a proxy's cache, or on the disk of a shared computer.
+                private = {"Cache-Control": "no-store"} if scope["path"].startswith(MEDIA) else {}
+                MutableHeaders(scope=message).update(_HEADERS | private)
             await send(message)
 
         return await self.app(scope, receive, send_with_headers)
-
-
-def _hostname(host: str) -> str | None:
-    try:
-        return urlsplit(f"//{host}").hostname
-    except ValueError:
-        return None
 
 
 def _public_file(url: str, path: Path) -> Route:
@@ -75,7 +59,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     yield
 
 
-MIDDLEWARE = [Middleware(LocalOnly)]
+MIDDLEWARE = [Middleware(SafeHeaders), Middleware(Door)]
 ROUTES = [
     # Streamlit gives the first page no address but the root.
     Route("/overview", lambda request: RedirectResponse(f"/?{request.url.query}".rstrip("?"))),

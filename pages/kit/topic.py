@@ -8,10 +8,11 @@ import streamlit as st
 from analysis.released import Released
 from analysis.study import labels
 from analysis.study.factors import Where
+from analysis.study.openness import is_public
 from analysis.views import passages as reading
 from analysis.views.subjects import Subject
 
-from . import choose, progress, session, show
+from . import access, choose, progress, session, show
 
 
 def summary(profile: Released) -> None:
@@ -32,6 +33,7 @@ def lay_out_atlas() -> None:
         progress.forget(study.folder, "atlas")
         session.switch(study.folder)
         st.rerun()
+    access.require(access.can_change(), "The map has not been laid out yet. That")
     st.markdown(
         "The map and each topic's stability are worked out once, which takes a minute or two. The rest of this page "
         "is ready."
@@ -45,7 +47,7 @@ def lay_out_atlas() -> None:
 def offer_old_labels() -> None:
     """After a refit, offer the names that people gave to the matching topics of an earlier model."""
     study = session.study()
-    if not (offers := session.ask(labels.offered_labels)):
+    if not access.can_change() or not (offers := session.ask(labels.offered_labels)):
         return
     current = session.ask(labels.topic_labels)
     with (
@@ -68,6 +70,9 @@ def offer_old_labels() -> None:
 
 def edit(number: int) -> None:
     """Rename, hide or annotate a topic, and undo any of that."""
+    if not access.can_change():
+        st.info(access.why_not("Naming topics"))
+        return
     study = session.study()
     hidden = bool(session.ask(labels.hidden_topics)[number - 1])
     with (
@@ -107,20 +112,30 @@ def edit(number: int) -> None:
 def read_passages(number: int, where: Where) -> None:
     """Show a topic's passages, but only after a click, and anew for each topic."""
     study = session.study()
-    st.caption("Passages are restricted records. Don't open them while you share your screen.")
+    if not access.can_read_records():
+        st.info("A published study holds no passages." if study.published else access.why_not("Reading passages"))
+        return
+    if is_public(study.folder):
+        st.caption("These passages are synthetic. In a real study they are restricted, and reading them is logged.")
+    else:
+        st.caption("Passages are restricted records, and reading them is logged. Don't share your screen meanwhile.")
     if not st.toggle("Show passages", key=f"_passages_{number}"):
         return
     total = reading.count_passages(study, topic=number, where=where)
     page = st.number_input(
         f"Page, of {total:,} passages with the closest first", 1, max(1, ceil(total / reading.PAGE)), width=320
     )
-    for passage in reading.passages(study, topic=number, where=where, page=page):
+    passages = reading.passages(study, topic=number, where=where, page=page)
+    if rows := ", ".join(str(row) for row in dict.fromkeys(passage.record + 1 for passage in passages)):
+        access.note("Opened passages", f"topic {number}, rows {rows}")
+    for passage in passages:
         with st.container(border=True, gap="xsmall"):
             st.caption(
                 show.inert(f"{passage.rank}. Record {reading.record_id(study, passage.record)}, {passage.column}")
             )
             show.marked(passage.text, [passage.span])
             if st.toggle("Show the whole record as its topics", key=f"_whole_{number}_{passage.record}_{passage.rank}"):
+                access.note("Opened a whole record", f"row {passage.record + 1}")
                 _sequence(reading.topic_sequence(study, passage.record), number)
 
 

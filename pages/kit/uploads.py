@@ -10,12 +10,20 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from analysis.errors import InputError
 from analysis.study.shelf import Upload
 
+from . import access
+
 T = TypeVar("T")
 TABLES = "CSV or TSV (plain or gzipped), Excel, Parquet, Stata, SAS, SPSS or JSON Lines."
 
 
+def require() -> None:
+    """End the page or block, saying why, unless this browser may bring files."""
+    access.require(access.can_use_files(), "Reading a file")
+
+
 def file(label: str, *, key: str, about: str = TABLES) -> Path | None:
     """Ask for one file. An upload is private, and lasts until it is replaced or the browser's session ends."""
+    require()
     left, right = st.columns([3, 2])
     uploaded = left.file_uploader(label, key=f"_upload_{key}")
     with right.container(gap="xxsmall"):
@@ -29,11 +37,13 @@ def file(label: str, *, key: str, about: str = TABLES) -> Path | None:
 
 def files(label: str, *, key: str, about: str = TABLES) -> list[Path]:
     """Ask for any number of uploads, which last as `file`'s do."""
+    require()
     return _saved(key, st.file_uploader(label, accept_multiple_files=True, key=f"_upload_{key}", help=about))
 
 
 def typed_path(text: str) -> Path | None:
     """Read a path as people paste it: Windows' "Copy as path" adds quotation marks."""
+    require()
     try:
         return Path(text).expanduser().resolve() if (text := text.strip(" \"'")) else None
     except (RuntimeError, ValueError, OSError):

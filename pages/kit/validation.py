@@ -8,7 +8,7 @@ import streamlit as st
 from analysis.released import Released
 from analysis.views.validation.results import run_titles
 
-from . import choose, progress, session
+from . import access, choose, progress, session
 
 JOB = "validation"
 _NEW, _RUN = "_validation_new", "_validation_run"
@@ -34,7 +34,7 @@ def chosen_run() -> str | None:
     """Offer the stored runs, or give None while a new one is being set up. The address holds only a run's id."""
     if not (titles := run_titles(session.study())):
         return None
-    if st.session_state.get(_NEW):
+    if st.session_state.get(_NEW) and access.can_use_files():
         st.button("Back to the results", on_click=_set_new, args=[False], type="tertiary", icon=":material/arrow_back:")
         return None
     follow_job()
@@ -51,7 +51,8 @@ def chosen_run() -> str | None:
             on_change=lambda: st.query_params.update(run=st.session_state[_RUN]),
             label_visibility="collapsed",
         )
-        st.button("New validation", on_click=_set_new, args=[True])
+        if access.can_use_files():
+            st.button("New validation", on_click=_set_new, args=[True])
     return run
 
 

@@ -12,7 +12,7 @@ from analysis.prediction.choices import ENCODED, MODELS, NETWORKS, SCHEMES
 from analysis.prediction.encoder import DEFAULT_ENCODER
 from analysis.study.narratives import has_narratives
 
-from . import progress, session, show, uploads
+from . import access, progress, session, show, uploads
 from .validation import JOB, follow_job
 
 Options = list[tuple[str, object]]
@@ -31,6 +31,7 @@ _STUDY_SAMPLE = 5_000
 
 def draw() -> None:
     """Ask for the data, the model and the test, and start the run."""
+    access.require(access.can_use_files(), "This study has no validation yet. Running one")
     options = None
     with show.problems():
         if source := _source():

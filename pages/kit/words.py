@@ -17,21 +17,27 @@ from analysis.study.narratives import has_narratives
 from analysis.views import words_spaces
 from analysis.views.subjects import split_words
 
-from . import choose, session, show, uploads
+from . import access, choose, session, show, uploads
 
 _STUDY, _FILE, _NAMED, _OWN = "study", "file", "named", "own"
-_LONGEST_LIST = 30_000
+_LONGEST_LIST, _LONGEST_FOR_AUDIENCE = 30_000, 500
 
 
 def vectors(label: str, *, key: str, general: bool) -> Space | None:
     """Offer every source of vectors, opening on `general` English or on the study's. None until they are ready."""
-    own = {_STUDY: "This study's narratives"} if has_narratives(session.study()) else {}
+    study = session.study()
+    own = {_STUDY: "This study's narratives"} if has_narratives(study) and not study.published else {}
     models = {name: f"General English: {title}" for name, title in GENERAL_MODELS.items()}
-    others = {_NAMED: "Another model on Hugging Face…", _FILE: "A file or folder…"}
+    if not access.can_change():
+        models = {name: title for name, title in models.items() if words_spaces.has_model(name)}
+    access.require(bool(own or models), "No general English model is on this computer yet. Downloading one")
+    others = {_NAMED: "Another model on Hugging Face…"} if access.can_change() else {}
+    # A folder could be the restricted study that a published one came from.
+    others |= {_FILE: "A file or folder…"} if access.can_use_files() and not study.published else {}
     first = models | own if general else own | dict(reversed(models.items()))
     chosen = choose.one_of(label, first | others, key=key, label_visibility="collapsed")
     if chosen == _STUDY:
-        return session.study().part(words_spaces.study_space)
+        return study.part(words_spaces.study_space)
     if chosen == _FILE:
         if not (path := uploads.typed_path(text("Where it is on this computer", key=f"{key}_path"))):
             raise NoAnswerError(
@@ -53,6 +59,7 @@ def argument(key: str) -> str:
 
 
 def _download(name: str, key: str) -> bool:
+    access.require(access.can_change(), "Downloading a model")
     offer = st.empty()
     with offer.container(border=True):
         size = ", about 500 MB," if name in GENERAL_MODELS else ""
@@ -99,7 +106,9 @@ def _answer(view: Callable[..., Released], space: weakref.ref[Space], /, **quest
 def text(label: str, default: str = "", *, key: str, **widget: Any) -> str:
     """Offer a box whose text lasts for the visit and never enters the address."""
     st.session_state.setdefault(f"_{key}", default)
-    return st.text_input(label, key=f"_{key}", persist_state="session", max_chars=_LONGEST_LIST, **widget)
+    # Hundreds of viewers share one computer, so each gets only what is quick to answer.
+    longest = _LONGEST_LIST if access.is_owner() or access.person() else _LONGEST_FOR_AUDIENCE
+    return st.text_input(label, key=f"_{key}", persist_state="session", max_chars=longest, **widget)
 
 
 def word_list(label: str, default: str = "", *, key: str) -> Words:

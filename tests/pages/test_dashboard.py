@@ -190,7 +190,7 @@ def test_the_server_answers_only_its_own_pages_on_loopback(demo_server):
     assert get("/_stcore/stream", Origin=demo_server.url, **upgrade).status == 101
     # Streamlit itself would let in another page on this computer.
     assert get("/_stcore/stream", Origin="http://127.0.0.1:1", **upgrade).status == 403
-    assert f"URL: {demo_server.url}" in demo_server.log.read_text()
+    assert f"URL: {demo_server.url}/?token=" in demo_server.log.read_text()
     assert "Network URL" not in demo_server.log.read_text()
 
 

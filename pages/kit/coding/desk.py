@@ -10,7 +10,7 @@ from analysis.study.coding import desk
 from analysis.study.coding.entries import UNTOUCHED, VALUES, Batch, Task
 from analysis.views.coding.records import read_card
 
-from .. import show
+from .. import access, show
 from . import shared
 
 _SCRIPT = (ASSETS / "components" / "coding.js").read_text(encoding="utf-8")
@@ -42,6 +42,7 @@ def draw(coder: str) -> None:
 @st.fragment
 @show.faults()
 def _read(batch: Batch) -> None:
+    access.require(access.can_code(), "Coding")
     log, seat = shared.log(), st.session_state[_SEAT]
     turn = desk.next_turn(log, batch, seat.coder)
     question = (seat.last.round, seat.last.record, seat.last.code) if seat.going_back else turn.question
@@ -89,7 +90,7 @@ def _act(seat: _Seat) -> None:
     if act.get("do") == "answer":
         with shared.saving():
             seat.going_back, task = False, Task(**act["task"])
-            desk.answer(shared.log(), task, act["value"], coder=seat.coder)
+            desk.answer(shared.log_to_write(), task, act["value"], coder=seat.coder)
             seat.last, seat.status = task, f"Saved: {VALUES.get(act['value'], 'Skipped')}."
     elif act.get("do") == "back":
         seat.going_back = bool(seat.last)

@@ -26,11 +26,12 @@ def draw(coder: str) -> None:
 
     def recode() -> None:
         with shared.saving():
-            st.toast(f"Round {desk.open_recoding(log, batch, author=coder)} is open. Each coder finds it under Read.")
+            round = desk.open_recoding(shared.log_to_write(), batch, author=coder)
+            st.toast(f"Round {round} is open. Each coder finds it under Read.")
 
     def decide(task: Task, value: str) -> None:
         with shared.saving():
-            desk.decide(log, task, value, author=coder)
+            desk.decide(shared.log_to_write(), task, value, author=coder)
 
     undecided = sum(not item.decision for _, _, item in found)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):

@@ -17,7 +17,7 @@ from analysis.views.coding.codebook import rules_html
 from analysis.views.coding.records import Card
 from analysis.views.coding.search import words_to_mark
 
-from .. import choose, session, show
+from .. import access, choose, session, show
 
 T = TypeVar("T")
 STYLE = f"<style>{(ASSETS / 'components' / 'coding.css').read_text(encoding='utf-8')}</style>"
@@ -54,12 +54,22 @@ def show_problem() -> None:
         st.warning(show.inert(problem))
 
 
+def log_to_write() -> Log:
+    """Give the coding to save an answer in. A callback runs before the page has asked who may."""
+    access.require(access.can_code(), "Coding")
+    return log()
+
+
 def who() -> str | None:
-    """Ask who is coding. The choice is in the address, so it outlives a reload and a restart."""
+    """Give who signed in, or else ask. The choice is in the address, so it outlives a reload and a restart."""
+    if person := access.person():
+        st.caption(f"Coding as {show.inert(person)}", width="content")
+        known = (coder for coder in log().coders if coder.casefold() == person.casefold())
+        return next(known, None) or add_coder(log_to_write(), person)
 
     def join() -> None:
         with saving():
-            st.session_state["coder"] = add_coder(log(), st.session_state["_new_coder"])
+            st.session_state["coder"] = add_coder(log_to_write(), st.session_state["_new_coder"])
 
     coder = st.selectbox(
         "You are",
@@ -99,6 +109,8 @@ def batch(*, first: Callable[[Batch], object], **widget: Any) -> Batch:
 
 def narratives(card: Card, code: Sheet) -> None:
     """Show a record's text, with the words of the code's search marked."""
+    access.require(access.can_read_records(), "Reading narratives")
+    access.note("Read a narrative in coding", f"row {log().rows[card.task.record] + 1}")
     words = session.ask(words_to_mark, code=code.key, version=code.version)
     with st.container(key="narratives", gap="xsmall"):
         for column, text in card.narratives.items():
