@@ -12,7 +12,7 @@ from ..study.builds import Stage, Stages
 from ..study.draft import Draft
 from ..study.files import save_arrays, save_json
 from ..study.narratives import read_cleaning
-from ..text.corpus import Corpus, cut_narratives
+from ..text.corpus import BATCH, Corpus, cut_batches
 from ..text.positions import index_words
 from ..text.stream import Stream
 from ..text.terms import Vocabulary, choose_cleaning, learn_vocabulary
@@ -31,9 +31,11 @@ class TextStages:
 
     @cached_property
     def _corpus(self) -> Corpus:
-        corpus = cut_narratives(self._draft.stages["records"].table("narratives"))
+        records = self._draft.stages["records"]
         pa.default_memory_pool().release_unused()
-        if sum(len(places) for places, _ in corpus.batches) > MAX_WORDS:
+        corpus = cut_batches(records.batches("narratives", BATCH), len(records.facts["columns"]))
+        pa.default_memory_pool().release_unused()
+        if len(corpus) > MAX_WORDS:
             raise InputError(f"A study can hold at most {MAX_WORDS:,} words. Split the records into several studies.")
         return corpus
 

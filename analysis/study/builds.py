@@ -58,6 +58,14 @@ class Stage:
         with _reading(self.folder / f"{name}.parquet") as path, pq.ParquetFile(path) as file:
             return file.read(columns)
 
+    def batches(self, name: str, rows: int) -> Iterator[pa.Table]:
+        """Read `<name>.parquet` some `rows` at a time."""
+        import pyarrow.parquet as pq
+
+        with _reading(self.folder / f"{name}.parquet") as path, pq.ParquetFile(path, pre_buffer=False) as file:
+            for batch in file.iter_batches(rows):
+                yield pa.Table.from_batches([batch])
+
     def row(self, name: str, row: int) -> dict[str, Any]:
         """Read one row of `<name>.parquet`, unpacking only its row group. Groups are of one size but for the last."""
         import pyarrow.parquet as pq

@@ -5,8 +5,7 @@ and Arrow spreads the answers back, so the rules of `spelling` cost the same for
 """
 
 from collections import defaultdict
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
 
@@ -14,9 +13,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..stats.threads import each_in_threads
 from .stream import BREAK, Stream
 
-_BATCH = 10_000
+BATCH = 4_000
+"""Records that are cut at once."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Batch:
+    """A run of records, cut at white space."""
+
+    counts: np.ndarray
+    """How often each of its distinct chunks occurs."""
+    places: np.ndarray
+    """Its chunks in reading order, as places in `counts`."""
+    bounds: np.ndarray
+    """Its narratives' bounds in `places`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,45 +37,57 @@ class Corpus:
     """Narratives cut at white space."""
 
     chunks: list[str]
-    batches: list[tuple[np.ndarray, np.ndarray]]
-    """For each run of records: its places in `chunks`, and its narratives' bounds."""
+    batches: list[_Batch]
+    numbers: list[np.ndarray]
+    """For each batch, where its distinct chunks are in `chunks`."""
     columns: int
+
+    def __len__(self) -> int:
+        return sum(len(batch.places) for batch in self.batches)
 
     def stream(self, words_of: Callable[[str], list[str]]) -> Stream:
         """Spell every chunk out by `words_of`, where "" stands for a break."""
         numbers: defaultdict[str, int] = defaultdict(count().__next__, {"": BREAK})
-        spelled = pa.array([[numbers[word] for word in words_of(chunk)] for chunk in self.chunks], pa.list_(pa.int32()))
-        sizes = np.diff(spelled.offsets.to_numpy())
+        words: list[str] = []
+        ends = [0]
+        for chunk in self.chunks:
+            words += words_of(chunk)
+            ends.append(len(words))
+        spelled = pa.ListArray.from_arrays(ends, np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))
+        sizes = np.diff(ends)
+        starts = np.cumsum([0, *(sizes[at] @ one.counts for at, one in zip(self.numbers, self.batches, strict=True))])
         # Filling one array, sized beforehand, spares a second copy of the corpus.
-        ids = np.empty(sum(int(sizes[places].sum()) for places, _ in self.batches), np.int32)
-        bounds, end = [np.zeros(1, np.int64)], 0
-        for places, narrative_bounds in self.batches:
-            spread = spelled.take(places)
-            ids[end : end + len(spread.values)] = spread.values.to_numpy()
-            bounds.append(spread.offsets.to_numpy()[narrative_bounds[1:]].astype(np.int64) + end)
-            end += len(spread.values)
-        flat = np.concatenate(bounds)
-        offsets = np.column_stack([flat[:-1].reshape(-1, self.columns), flat[self.columns :: self.columns]])
-        return Stream(tuple(numbers)[1:], ids, offsets)
+        ids = np.empty(starts[-1], np.int32)
+
+        def fill(i: int) -> np.ndarray:
+            spread = spelled.take(self.numbers[i]).take(self.batches[i].places)
+            ids[starts[i] : starts[i + 1]] = spread.values.to_numpy()
+            return spread.offsets.to_numpy()[self.batches[i].bounds[1:]] + starts[i]
+
+        bounds = np.concatenate([starts[:1], *each_in_threads(fill, range(len(self.batches)))])
+        return Stream.of(tuple(numbers)[1:], ids, bounds, self.columns)
 
 
 def cut_narratives(narratives: pa.Table) -> Corpus:
     """Cut a table with one string column a narrative; null is a missing narrative."""
-    slices = [narratives.slice(start, _BATCH) for start in range(0, len(narratives), _BATCH)]
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        cut = list(pool.map(_cut_batch, slices))
-    distinct = pc.ascii_lower(pa.concat_arrays([chunks for chunks, _, _ in cut])).dictionary_encode()
-    renumber = np.split(distinct.indices.to_numpy(), np.cumsum([len(chunks) for chunks, _, _ in cut]))
-    batches = []
-    for numbers in renumber[:-1]:
-        _, places, bounds = cut.pop(0)
-        batches.append((numbers[places], bounds))
-    return Corpus(distinct.dictionary.to_pylist(), batches, narratives.num_columns)
+    slices = (narratives.slice(start, BATCH) for start in range(0, len(narratives), BATCH))
+    return cut_batches(slices, narratives.num_columns)
 
 
-def _cut_batch(batch: pa.Table) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+def cut_batches(tables: Iterable[pa.Table], columns: int) -> Corpus:
+    """Cut such a table as it is read, `BATCH` records at a time, without ever holding all of its text."""
+    chunks, batches = zip(*each_in_threads(_cut_batch, tables), strict=True)
+    distinct = pa.chunked_array(chunks).dictionary_encode().combine_chunks()
+    numbers = np.split(distinct.indices.to_numpy(), np.cumsum([len(part) for part in chunks])[:-1])
+    return Corpus(distinct.dictionary.to_pylist(), list(batches), numbers, columns)
+
+
+def _cut_batch(batch: pa.Table) -> tuple[pa.Array, _Batch]:
     by_column = pa.concat_arrays([column.cast(pa.large_string()).combine_chunks() for column in batch.columns])
     by_record = by_column.take(np.arange(len(by_column)).reshape(batch.num_columns, -1).T.ravel())
-    pieces = pc.ascii_split_whitespace(by_record.fill_null(""))
+    pieces = pc.ascii_split_whitespace(pc.ascii_lower(by_record.fill_null("")))
     encoded = pieces.values.dictionary_encode()
-    return encoded.dictionary, encoded.indices.to_numpy(), pieces.offsets.to_numpy()
+    distinct, places = len(encoded.dictionary), encoded.indices.to_numpy()
+    counts = np.bincount(places, minlength=distinct).astype(np.int32)
+    narrowest = places.astype(np.min_scalar_type(distinct))
+    return encoded.dictionary, _Batch(counts, narrowest, pieces.offsets.to_numpy().copy())

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import scipy.sparse
 
 BREAK = -1
 """Stands where punctuation, a number or a masked word was, so that no phrase forms across it."""
@@ -19,6 +18,16 @@ class Stream:
     """(n,) int32 places in `tokens`."""
     offsets: np.ndarray
     """(records, columns + 1) int64; a record's narrative c is `ids[offsets[record, c] : offsets[record, c + 1]]`."""
+
+    @classmethod
+    def of(cls, tokens: tuple[str, ...], ids: np.ndarray, bounds: np.ndarray, columns: int) -> "Stream":
+        """Make a stream from its `narrative_bounds`."""
+        return cls(tokens, ids, by_record(bounds, columns))
+
+    @property
+    def columns(self) -> int:
+        """Narratives in a record."""
+        return self.offsets.shape[1] - 1
 
     @property
     def narrative_bounds(self) -> np.ndarray:
@@ -35,31 +44,6 @@ class Stream:
         """Tokens in each record."""
         return self.offsets[:, -1] - self.offsets[:, 0]
 
-    def count_tokens(self) -> np.ndarray:
-        """Count each token's occurrences."""
-        counts = np.zeros(len(self.tokens) + 1, np.int64)
-        for part in blocks(len(self.ids)):
-            counts += np.bincount(self.ids[part] + 1, minlength=len(counts))
-        return counts[1:]
-
-    def count_records(self) -> np.ndarray:
-        """Count the distinct records that hold each token."""
-        counts = np.zeros(len(self.tokens) + 1, np.int64)
-        bounds = self.record_bounds
-        for first, last in record_blocks(bounds):
-            ids = self.ids[bounds[first] : bounds[last]] + 1
-            entries = (np.ones(len(ids), bool), ids, (bounds[first : last + 1] - bounds[first]).astype(np.int32))
-            # Turning rows into columns is a counting sort, after which a record's repeats lie together.
-            by_token = scipy.sparse.csr_array(entries, shape=(last - first, len(counts))).tocsc()
-            by_token.sum_duplicates()
-            counts += np.diff(by_token.indptr)
-        return counts[1:]
-
-    def keep(self, kept: np.ndarray) -> "Stream":
-        """Drop the positions where `kept` is false."""
-        offsets = self.offsets - np.searchsorted(np.flatnonzero(~kept), self.offsets)
-        return Stream(self.tokens, self.ids[kept], offsets)
-
     def of_records(self, chosen: np.ndarray) -> "Stream":
         """Keep the records where `chosen` is true."""
         lengths = self.lengths[chosen]
@@ -67,20 +51,14 @@ class Stream:
         offsets = self.offsets[chosen] - self.offsets[chosen, :1] + starts[:, None]
         return Stream(self.tokens, self.ids[np.repeat(chosen, self.lengths)], offsets)
 
-    def restricted_to(self, tokens: tuple[str, ...]) -> "Stream":
-        """Renumber by `tokens`, dropping breaks and every token that isn't among them."""
-        place = {token: i for i, token in enumerate(tokens)}
-        renumbered = np.array([place.get(token, BREAK) for token in self.tokens] + [BREAK], np.int32)[self.ids]
-        return Stream(tokens, renumbered, self.offsets).keep(renumbered != BREAK)
+
+def by_record(bounds: np.ndarray, columns: int) -> np.ndarray:
+    """Turn a stream's `narrative_bounds` into its `offsets`."""
+    return np.column_stack([bounds[:-1].reshape(-1, columns), bounds[columns::columns]])
 
 
 BLOCK = 1 << 21
 """Tokens handled at once. NumPy widens ids to 8 bytes for most steps, so whole-corpus steps would triple memory."""
-
-
-def blocks(n: int) -> list[slice]:
-    """Cut `n` positions into blocks."""
-    return [slice(start, min(start + BLOCK, n)) for start in range(0, n, BLOCK)]
 
 
 def record_blocks(bounds: np.ndarray) -> list[tuple[int, int]]:

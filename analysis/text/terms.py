@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .corpus import Corpus
+from .passes import count_tokens, restrict
 from .phrases import Phrases, join_phrases, learn_phrases
 from .spelling import Cleaning, built_in_shorthand, fold, written_words
-from .stream import BREAK, Stream
+from .stream import Stream
 
 MAX_TERMS = 100_000
 _SHORT = 12
@@ -51,13 +52,13 @@ def learn_vocabulary(corpus: Corpus, cleaning: Cleaning, *, floor: int) -> tuple
     # In a cause of death a phrase is often the whole narrative, which would leave it no neighbours to learn from.
     if np.median(stream.lengths[stream.lengths > 0]) > _SHORT:
         stream, phrases = learn_phrases(stream, floor=floor)
-    counts = stream.count_tokens()
-    common = np.flatnonzero(stream.count_records() >= floor)
-    ranked = sorted(common.tolist(), key=lambda i: (-counts[i], stream.tokens[i]))[:MAX_TERMS]
+    counts, records = count_tokens(stream)
+    common = np.flatnonzero(records >= floor).tolist()
+    ranked = sorted(common, key=lambda i: (-counts[i], stream.tokens[i]))[:MAX_TERMS]
     terms = tuple(stream.tokens[i] for i in ranked)
     return Vocabulary(cleaning, phrases, terms, counts[ranked]), *_known_terms(stream, terms)
 
 
 def _known_terms(stream: Stream, terms: tuple[str, ...]) -> tuple[Stream, float]:
-    known, everything = stream.restricted_to(terms), int(np.count_nonzero(stream.ids != BREAK))
-    return known, 1 - len(known.ids) / everything if everything else 0.0
+    known, unknown = restrict(stream, terms)
+    return known, 1 - len(known.ids) / (len(known.ids) + unknown) if unknown else 0.0

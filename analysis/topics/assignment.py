@@ -12,6 +12,7 @@ import scipy.sparse
 from numba import njit
 
 from ..stats.threads import in_threads
+from ..text.passes import read_only
 from ..text.stream import Stream
 from .settings import MAX_TOPICS, Window
 
@@ -68,7 +69,7 @@ def assign(terms: Stream, weighted: np.ndarray, common: np.ndarray, atoms: np.nd
         offsets = terms.offsets[first:last]
         most = np.minimum(offsets[:, -1] - offsets[:, 0], len(atoms)).sum()
         counts, topics, ends = np.empty(most, np.int32), np.empty(most, np.int32), np.zeros(last - first + 1, np.int32)
-        _assign(terms.ids, offsets, table, *shape, sequence, counts, topics, ends)
+        _assign(read_only(terms.ids), read_only(offsets), table, *shape, sequence, counts, topics, ends)
         filled = slice(ends[-1])
         return scipy.sparse.csr_array((counts[filled].copy(), topics[filled].copy(), ends), (last - first, len(atoms)))
 

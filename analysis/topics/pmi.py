@@ -1,14 +1,18 @@
 """Word vectors from the singular vectors of positive pointwise mutual information (Levy and Goldberg 2014)."""
 
+from itertools import pairwise
+
 import numpy as np
 import scipy.linalg
 import scipy.sparse
 from numba import njit
 
 from ..stats.directions import unit
-from ..stats.threads import in_threads
-from ..text.positions import positions_by_token
+from ..stats.threads import each_in_threads, even_cuts
+from ..text.passes import count_tokens, read_only
 from ..text.stream import Stream
+from .prefetch import prefetch
+from .strips import ROWS, Strip, StripMatrix
 
 REACH = 50
 """Neighbours counted on each side. A wide reach groups words by subject, where a narrow one groups them by grammar."""
@@ -17,6 +21,7 @@ CONTEXTS = 12_000
 SMOOTHING = 0.7
 _SPARE_COLUMNS = 24
 _POWER_ROUNDS = 2
+_AHEAD = 8
 
 
 def pmi_vectors(terms: Stream, *, dimensions: int, seed: int) -> np.ndarray:
@@ -30,101 +35,95 @@ def pmi_vectors(terms: Stream, *, dimensions: int, seed: int) -> np.ndarray:
     return vectors
 
 
-def positive_pmi(terms: Stream) -> scipy.sparse.csr_array:
+def positive_pmi(terms: Stream) -> StripMatrix:
     """Compute the (terms, contexts) matrix of max(0, log(p(context | term) / smoothed p(context)))."""
-    starts, positions = positions_by_token(terms)
-    contexts = min(CONTEXTS, len(terms.tokens))
-    bounds = terms.narrative_bounds
-    opens_narrative = np.zeros(len(terms.ids) + 1, np.bool_)
-    opens_narrative[bounds] = True
-    context_share = np.diff(starts)[:contexts] ** SMOOTHING
+    counts, _ = count_tokens(terms)
+    starts, contexts = np.append(0, np.cumsum(counts)), min(CONTEXTS, len(terms.tokens))
+    context_share = counts[:contexts] ** SMOOTHING
     context_share /= context_share.sum()
+    neighbours, firsts, sizes = (np.empty(len(terms.ids), kind) for kind in (np.uint16, np.uint32, np.uint8))
+    _sort_windows(read_only(terms.ids), terms.narrative_bounds, contexts, starts[:-1].copy(), neighbours, firsts, sizes)
 
-    def rows(first: int, last: int) -> scipy.sparse.csr_array:
-        room = np.minimum(np.diff(starts[first : last + 1]) * (2 * REACH + 1), contexts).sum()
+    def strip(rows: tuple[int, int]) -> Strip:
+        first, last = rows
+        room = np.minimum(counts[first:last] * (2 * REACH + 1), contexts).sum() + 1
         values, columns = np.empty(room, np.float32), np.empty(room, np.int32)
-        ends = np.zeros(last - first + 1, np.int32)
-        _pmi_rows(terms.ids, opens_narrative, starts[first : last + 1], positions, context_share, values, columns, ends)
+        ends, together = np.zeros(last - first + 1, np.int32), np.zeros(contexts + 1, np.int64)
+        _pmi_rows(neighbours, starts[first : last + 1], firsts, sizes, context_share, together, values, columns, ends)
         filled = slice(ends[-1])
-        return scipy.sparse.csr_array((values[filled].copy(), columns[filled].copy(), ends), (last - first, contexts))
+        return Strip.of(scipy.sparse.csr_array((values[filled], columns[filled], ends), (last - first, contexts)))
 
-    return scipy.sparse.vstack(in_threads(rows, starts), format="csr")
+    cuts = sorted({*even_cuts(starts), *range(0, len(counts), ROWS)})
+    return StripMatrix(list(each_in_threads(strip, pairwise(cuts))))
 
 
 @njit(cache=True, nogil=True)
-def _pmi_rows(
+def _sort_windows(
     ids: np.ndarray,
-    opens_narrative: np.ndarray,
+    bounds: np.ndarray,
+    contexts: int,
+    next_place: np.ndarray,
+    neighbours: np.ndarray,
+    firsts: np.ndarray,
+    sizes: np.ndarray,
+) -> None:
+    """List, term by term, where the window around each occurrence starts and how long it is.
+
+    A window holds the term itself, so one that always stands alone ("Hanging") gets a direction of its own.
+    """
+    for narrative in range(1, len(bounds)):
+        start, end = bounds[narrative - 1], bounds[narrative]
+        for at in range(start, end):
+            term, first = ids[at], max(start, at - REACH)
+            # All rare neighbours share one more number, which spares the counting a branch.
+            neighbours[at] = min(term, contexts)
+            place = next_place[term]
+            firsts[place], sizes[place], next_place[term] = first, min(end, at + REACH + 1) - first, place + 1
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _pmi_rows(
+    neighbours: np.ndarray,
     starts: np.ndarray,
-    positions: np.ndarray,
+    firsts: np.ndarray,
+    sizes: np.ndarray,
     context_share: np.ndarray,
+    together: np.ndarray,
     values: np.ndarray,
     columns: np.ndarray,
     ends: np.ndarray,
 ) -> None:
-    contexts = len(context_share)
-    # The last tally takes every rare neighbour, which spares the inner loop a branch.
-    together = np.zeros(contexts + 1, np.int64)
     filled = 0
     for row in range(len(starts) - 1):
-        for place in range(starts[row], starts[row + 1]):
-            at = np.int64(positions[place])
-            # A term is its own neighbour, so one that always stands alone ("Hanging") gets a direction of its own.
-            together[min(ids[at], contexts)] += 1
-            for step in range(1, REACH + 1):
-                if opens_narrative[at + step]:
-                    break
-                together[min(ids[at + step], contexts)] += 1
-            for step in range(1, REACH + 1):
-                if opens_narrative[at - step + 1]:
-                    break
-                together[min(ids[at - step], contexts)] += 1
         total = 0
-        for context in range(contexts + 1):
-            total += together[context]
-        together[contexts] = 0
-        for context in range(contexts):
-            by_chance = total * context_share[context]
-            if together[context] > by_chance:
-                values[filled] = np.log(together[context] / by_chance)
-                columns[filled] = context
-                filled += 1
+        for place in range(starts[row], starts[row + 1]):
+            coming = firsts[min(place + _AHEAD, len(firsts) - 1)]
+            for line in range(0, 2 * REACH + 1, 32):
+                prefetch(neighbours, coming + line)
+            window = neighbours[firsts[place] : firsts[place] + sizes[place]]
+            for at in range(len(window)):
+                together[window[at]] += 1
+            total += len(window)
+        # Writing every column and keeping some is quicker than a branch that can't be foreseen.
+        for context in range(len(context_share)):
+            columns[filled] = context
+            filled += together[context] > total * context_share[context]
+        for entry in range(ends[row], filled):
+            context = columns[entry]
+            values[entry] = np.log(together[context] / (total * context_share[context]))
+        for context in range(len(together)):
             together[context] = 0
         ends[row + 1] = filled
 
 
-def _leading_singular_vectors(matrix: scipy.sparse.csr_array, rank: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Randomised SVD (Halko, Martinsson and Tropp 2011). SciPy's sparse product would use one core and no SIMD."""
-    transposed = matrix.T.tocsr()
+def _leading_singular_vectors(matrix: StripMatrix, rank: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Randomised SVD (Halko, Martinsson and Tropp 2011)."""
     width = min(rank + _SPARE_COLUMNS, matrix.shape[1])
     right = np.random.default_rng(seed).standard_normal((matrix.shape[1], width), np.float32)
     for _ in range(_POWER_ROUNDS + 1):
-        right = _multiply(transposed, _multiply(matrix, right))
+        right = matrix.transposed_times(matrix.times(right))
         right = scipy.linalg.qr(right, mode="economic", check_finite=False)[0]
-    projected = _multiply(matrix, right)
+    projected = matrix.times(right)
     squares, rotation = np.linalg.eigh((projected.T @ projected).astype(np.float64))
     values = np.sqrt(np.maximum(squares[::-1][:rank], 1e-12))
     return projected @ (rotation[:, ::-1][:, :rank] / values).astype(np.float32), values.astype(np.float32)
-
-
-def _multiply(sparse: scipy.sparse.csr_array, dense: np.ndarray) -> np.ndarray:
-    dense = np.ascontiguousarray(dense)
-    product = np.zeros((sparse.shape[0], dense.shape[1]), np.float32)
-
-    def rows(first: int, last: int) -> None:
-        _multiply_rows(sparse.indptr[first : last + 1], sparse.indices, sparse.data, dense, product[first:last])
-
-    in_threads(rows, sparse.indptr)
-    return product
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _multiply_rows(
-    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, product: np.ndarray
-) -> None:
-    for row in range(len(product)):
-        total = product[row]
-        for entry in range(starts[row], starts[row + 1]):
-            value, other = values[entry], dense[columns[entry]]
-            for column in range(len(total)):
-                total[column] += value * other[column]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..text.passes import count_tokens
 from ..text.stream import Stream
 from .learning import learn_atoms, learn_vectors
 from .settings import Embedding
@@ -34,7 +35,7 @@ def resample(terms: Stream, vectors: np.ndarray, embedding: Embedding | None, *,
     kept = terms.of_records(np.random.default_rng(seed).random(len(terms.offsets)) < KEPT)
     if embedding:
         vectors = learn_vectors(kept, embedding, dimensions=vectors.shape[1], seed=seed)
-    return Resample(terms.tokens, kept.count_tokens(), vectors)
+    return Resample(terms.tokens, count_tokens(kept)[0], vectors)
 
 
 def matched_overlaps(topics: Sequence[Sequence[str]], others: Sequence[Sequence[str]]) -> np.ndarray:

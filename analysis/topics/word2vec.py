@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..progress import Progress, silent
+from ..text.passes import count_tokens
 from ..text.stream import Stream
 
 REACH = 4
@@ -39,6 +40,6 @@ def word2vec_vectors(terms: Stream, *, dimensions: int, seed: int, progress: Pro
 
     # With more than one worker, gensim gives other vectors on every run.
     model = Word2Vec(vector_size=dimensions, window=REACH, min_count=1, sg=0, seed=seed, workers=1)
-    model.build_vocab_from_freq(dict(zip(terms.tokens, terms.count_tokens().tolist(), strict=True)))
+    model.build_vocab_from_freq(dict(zip(terms.tokens, count_tokens(terms)[0].tolist(), strict=True)))
     model.train(_Sentences(terms, progress), total_words=len(terms.ids), epochs=EPOCHS)
     return model.wv[list(terms.tokens)]

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -6,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.text import corpus as corpus_module
-from analysis.text import stream as stream_module
+from analysis.text.passes import count_tokens, restrict
+from analysis.text.phrases import _common_pairs, join_phrases
 from analysis.text.spelling import Cleaning, built_in_shorthand, find_spans, written_words
 from analysis.text.terms import choose_cleaning, learn_vocabulary
 from tests.made_up import corpus, spelled
@@ -38,12 +40,41 @@ def test_violent_death_shorthand_is_only_for_such_narratives():
 @given(st.lists(st.tuples(narratives, narratives), min_size=1, max_size=12))
 def test_a_stream_spells_out_each_narrative_whatever_the_batch_size(rows):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(corpus_module, "_BATCH", 5)
-        patch.setattr(stream_module, "BLOCK", 7)
+        patch.setattr(corpus_module, "BATCH", 5)
         stream = corpus(*zip(*rows, strict=True)).stream(written_words)
-        counted = dict(zip(stream.tokens, stream.count_records(), strict=True))
+        counted = dict(zip(stream.tokens, count_tokens(stream)[1], strict=True))
     assert spelled(stream) == [written_words(text or "") for row in rows for text in row]
     assert counted == Counter(word for row in rows for word in set(written_words(" ".join(filter(None, row)))))
+
+
+letters = st.lists(st.text("abc,", max_size=12), min_size=1, max_size=6)
+
+
+def stream_of_letters(texts):
+    return corpus([" ".join(text) for text in texts]).stream(lambda chunk: [chunk.strip(",")])
+
+
+@given(letters, st.lists(st.sampled_from(list(product("abc", repeat=2))), unique=True))
+def test_a_pair_is_joined_unless_one_that_overlaps_it_is_stronger_or_as_strong_and_earlier(texts, phrases):
+    def joined(text):
+        ranks = [np.inf, *(phrases.index(pair) if pair in phrases else np.inf for pair in pairwise(text)), np.inf]
+        wins = {at for at in range(len(text) - 1) if ranks[at] > ranks[at + 1] <= ranks[at + 2]}
+        return ["_".join(text[at : at + 1 + (at in wins)]) for at in range(len(text)) if at - 1 not in wins]
+
+    stream = join_phrases(stream_of_letters(texts), phrases)
+    kept, unknown = restrict(stream, [token for token in stream.tokens if token != "c"])
+    assert spelled(kept) == [[term for term in joined(text) if term not in "c,"] for text in texts]
+    assert unknown == sum(joined(text).count("c") for text in texts)
+
+
+@given(letters, st.integers(1, 3))
+def test_pairs_are_counted_within_narratives(texts, least):
+    stream = stream_of_letters(texts)
+    found = _common_pairs(stream, count_tokens(stream)[0], least).T
+    expected = Counter(pair for text in texts for pair in pairwise(text) if "," not in pair)
+    assert {(stream.tokens[left], stream.tokens[right]): times for left, right, times in found} == {
+        pair: times for pair, times in expected.items() if times >= least
+    }
 
 
 def filler(rng):

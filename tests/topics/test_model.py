@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from analysis.stats.directions import unit
+from analysis.text.passes import count_tokens
 from analysis.text.stream import Stream
 from analysis.topics import ksvd, pmi, words
 from analysis.topics.assignment import assign, common_component, word_weights
@@ -15,6 +16,7 @@ from analysis.topics.filler import BOILERPLATE, FUNCTION_WORDS, filler_kinds, st
 from analysis.topics.presence import length_bands, pack_presence
 from analysis.topics.settings import CENTRED, PUBLISHED, default_dimensions, default_topics
 from analysis.topics.stability import matched_overlaps
+from analysis.topics.strips import ROWS, Strip, StripMatrix
 from tests.topics import plain
 
 SIZE = 120
@@ -38,9 +40,20 @@ def vectors_and_atoms(seed, k=12):
     return (unit(rng.standard_normal((rows, 24))).astype(np.float32) for rows in (SIZE, k))
 
 
+@pytest.mark.parametrize("density", [0, 0.005, 0.3, 1])
+def test_products_in_strips_match_scipys(density):
+    rng = np.random.default_rng(0)
+    matrix = scipy.sparse.random_array((ROWS + 41, 3 * ROWS + 7), density=density, dtype=np.float32, rng=rng).tocsr()
+    strips = StripMatrix([Strip.of(part) for part in (matrix[:1], matrix[1:41], matrix[41:])])
+    left, right = (rng.standard_normal((size, 19), np.float32) for size in matrix.shape)
+    assert strips.times(right) == pytest.approx(matrix @ right, abs=1e-3)
+    assert strips.transposed_times(left) == pytest.approx(matrix.T @ left, abs=1e-3)
+
+
 def test_pmi_and_its_singular_vectors_match_a_dense_computation(narratives):
     expected = plain.positive_pmi(narratives, SIZE, reach=pmi.REACH, smoothing=pmi.SMOOTHING)
-    assert pmi.positive_pmi(stream_of(narratives)).toarray() == pytest.approx(expected, abs=1e-5)
+    matrix = pmi.positive_pmi(stream_of(narratives))
+    assert matrix.times(np.eye(SIZE, dtype=np.float32)) == pytest.approx(expected, abs=1e-5)
     left, values, _ = np.linalg.svd(expected)
     exact = unit(left[:, :10] * np.sqrt(values[:10]))
     exact = unit(exact - exact.mean(axis=0))
@@ -74,7 +87,7 @@ def test_assignment_matches_a_loop_over_windows(narratives, window):
     vectors = unit(vectors + 0.2)
     vectors[narratives[1][0]] = 0
     stream = stream_of(narratives)
-    weighted = vectors * word_weights(stream.count_tokens())[:, None]
+    weighted = vectors * word_weights(count_tokens(stream)[0])[:, None]
     common = common_component(stream, weighted, window, seed=0)
     every_window = replace(window, whole=False)
     means = [
