@@ -3,6 +3,8 @@
 
 const SVG = "http://www.w3.org/2000/svg"
 const EDGE = 18
+const MOST_ZOOM = 1.5
+const LEAST_HEIGHT = 300
 
 function loadPlotly(url) {
   window.undertoldPlotly ??= new Promise((resolve, reject) => {
@@ -19,6 +21,15 @@ function loadPlotly(url) {
 function isDark(element) {
   const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g).map(Number)
   return red + green + blue > 384
+}
+
+// On a slide, a figure is drawn small and magnified, so that its type grows with it, until it fills the room.
+// Rows may close up a little to fit. Past that the figure scrolls, since smaller type couldn't be read.
+function fitSlide({ clientWidth: width, clientHeight: room }, { height, meta }) {
+  const pixel = Math.max(1, Math.min(innerWidth / 1280, innerHeight / 720))
+  const least = Math.min(height, Math.max(LEAST_HEIGHT, height * (height < 600 ? 0.68 : 0.8)))
+  const zoom = Math.max(pixel, Math.min(MOST_ZOOM * pixel, room / least, width / Math.max(meta?.minWidth ?? 0, 720)))
+  return { zoom, height: Math.floor(Math.max(least, Math.min(room / zoom, 1.6 * height))) }
 }
 
 // Keeps a tall heatmap's column names in view, by pinning a copy of them to the top of the window.
@@ -84,19 +95,22 @@ export default function ({ data, parentElement, setTriggerValue }) {
     // A queued draw may run after the chart has left the page, where it has no width and no colour.
     if (!frame.clientWidth) return
     const dark = isDark(frame)
-    const wanted = `${dark} ${frame.clientWidth} ${data.figure}`
+    const onSlide = frame.closest(".st-key-figure")
+    const wanted = `${dark} ${frame.clientWidth} ${onSlide && frame.clientHeight} ${data.figure}`
     if (frame.drawn === wanted) return
     frame.drawn = wanted
     const figure = JSON.parse(dark ? data.figure.replace(/#[0-9a-f]{6}/g, colour => data.dark[colour] ?? colour) : data.figure)
     const { minWidth = 0, stickyHeader = 0 } = figure.layout.meta ?? {}
-    const scrolls = minWidth > frame.clientWidth
+    const { zoom, height } = onSlide ? fitSlide(frame, figure.layout) : { zoom: 1, height: figure.layout.height }
+    const room = Math.floor(frame.clientWidth / zoom), scrolls = minWidth > room
+    Object.assign(figure.layout, { width: Math.max(room, minWidth), height })
     frame.style.overflowX = scrolls ? "auto" : ""
-    plot.style.height = `${figure.layout.height}px`
-    figure.layout.width = Math.max(frame.clientWidth, minWidth)
+    plot.style.height = `${height}px`
+    if (onSlide) Object.assign(plot.style, { width: `${figure.layout.width}px`, transform: `scale(${zoom})`, transformOrigin: "0 0" })
     const Plotly = await loadPlotly(data.library)
     if (frame.drawn !== wanted) return
     await Plotly.react(plot, figure.data, figure.layout, { displayModeBar: false, showTips: false })
-    pinHeader(frame, plot, scrolls ? 0 : stickyHeader)
+    pinHeader(frame, plot, scrolls || onSlide ? 0 : stickyHeader)
     plot.removeAllListeners("plotly_click")
     plot.on("plotly_click", ({ points: [point] }) => {
       if (data.clickable && point.customdata !== undefined) setTriggerValue("clicked", point.customdata)

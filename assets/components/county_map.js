@@ -3,6 +3,7 @@
 
 const FONT = '"Source Sans", "Source Sans 3", "Segoe UI", Helvetica, Arial, sans-serif'
 const MOST_ZOOM = 60
+const SLIDE_WIDTH = 860
 const STYLE = `
   .ut-map { position: relative; width: 100%; user-select: none; }
   .ut-map canvas { display: block; width: 100%; }
@@ -48,13 +49,13 @@ function loadShapes(url) {
 
 // The scene
 
-function layOut(width) {
+function layOut(width, height) {
   if (width < 640) {
     const bottom = 118 + width * 0.64
     return { width, height: bottom + 330, map: [0, 112, width, bottom], plot: [46, bottom + 52, width - 10, bottom + 250] }
   }
   const split = Math.round(width * 0.66)
-  const bottom = 62 + Math.min(Math.max(split * 0.6, 300), 480)
+  const bottom = height ? Math.max(height - 24, 240) : 62 + Math.min(Math.max(split * 0.6, 300), 480)
   return { width, height: bottom + 24, map: [0, 62, split, bottom], plot: [split + 58, 46, width - 10, bottom - 44] }
 }
 
@@ -289,7 +290,8 @@ class CountyMap {
     reset.onclick = () => this.moveTo(this.home())
     this.frame.addEventListener("save-image", ({ detail }) => saveImage(this, detail.format))
     this.resizing = new ResizeObserver(() => this.refresh())
-    this.resizing.observe(this.frame)
+    this.slide = parent.closest(".st-key-figure")
+    this.resizing.observe(this.slide ?? this.frame)
 
     this.top.onpointerdown = event => (this.drag = this.onMap(event) && { event, view: this.view })
     this.top.onpointerleave = () => ((this.drag = undefined), this.point())
@@ -331,8 +333,15 @@ class CountyMap {
     requestAnimationFrame(() => this.refresh())
   }
 
+  // On a slide the map is drawn small and magnified, so that its type grows with it.
+  room() {
+    const { clientWidth: width, clientHeight: height } = this.slide ?? this.frame
+    const scale = this.slide ? Math.max(1, width / SLIDE_WIDTH) : 1
+    return { scale, width: Math.floor(width / scale), height: this.slide ? Math.floor(height / scale) : undefined }
+  }
+
   home() {
-    const { box, states } = this.shapes, area = layOut(this.frame.clientWidth || 900).map
+    const { width, height } = this.room(), { box, states } = this.shapes, area = layOut(width || 900, height).map
     const { x, y, scale } = cameraOn(states[this.paint.state]?.box ?? box, area, this.paint.state ? 1.1 : 1.01)
     return { x, y, zoom: Math.min(scale / cameraOn(box, area, 1.01).scale, MOST_ZOOM) }
   }
@@ -351,14 +360,15 @@ class CountyMap {
   }
 
   refresh() {
-    const width = this.frame.clientWidth
+    const { scale, width, height } = this.room(), size = `${scale} ${width} ${height}`
     if (!this.paint || !width) return
     const [red, green, blue] = getComputedStyle(this.frame).color.match(/[\d.]+/g).map(Number)
     const theme = this.paint.themes[Number(red + green + blue > 384)]
-    if (this.stale || this.scene.theme !== theme || this.scene.layout.width !== width) {
-      this.stale = false
-      this.scene = sceneOf(this.paint, this.shapes, theme, layOut(width), this.view)
-      drawScene(this.base, this.scene, devicePixelRatio)
+    if (this.stale || this.scene.theme !== theme || this.size !== size) {
+      Object.assign(this, { stale: false, size, density: devicePixelRatio * scale })
+      if (this.slide) this.frame.style.cssText = `width: ${width}px; bottom: auto; transform: scale(${scale}); transform-origin: 0 0`
+      this.scene = sceneOf(this.paint, this.shapes, theme, layOut(width, height), this.view)
+      drawScene(this.base, this.scene, this.density)
       this.tools.style.cssText = `left: ${this.scene.layout.map[2] - 28}px; top: ${this.scene.layout.map[3] - 86}px`
       Object.assign(this.frame.dataset, { zoom: this.view.zoom.toFixed(2), paints: Number(this.frame.dataset.paints ?? 0) + 1 })
     }
@@ -397,7 +407,7 @@ class CountyMap {
     const map = lit.flatMap(([row, stroke]) => [{ shape: counties[row], ...halo }, { shape: counties[row], stroke, width: 2 }])
     const page = lit.flatMap(([row, stroke]) =>
       scene.dots.filter(dot => dot.at === row).map(dot => ({ circle: { ...dot, r: dot.r + 2 }, stroke, width: 2 })))
-    drawScene(this.top, { ...scene, map, page }, devicePixelRatio)
+    drawScene(this.top, { ...scene, map, page }, this.density)
     this.top.style.cursor = at >= 0 ? "pointer" : ""
     this.tip.hidden = at < 0
     if (at < 0) return

@@ -5,30 +5,48 @@ import streamlit as st
 from analysis.assets import ASSETS
 from analysis.study.builds import current_build_id
 from analysis.study.home import demo_folder
+from analysis.study.narratives import SYNTHETIC
 
-from . import filters, progress, session, show
+from . import filters, presenting, progress, session, show
 
-_STYLE = f"<style>{(ASSETS / 'dashboard.css').read_text(encoding='utf-8')}</style>"
+_STYLE = show.style("dashboard")
+
+
+def prepare() -> None:
+    """Settle what the list of pages depends on."""
+    presenting.follow_address()
 
 
 def draw(page: st.Page, *, filtered: bool) -> None:
     """Run a page inside the frame."""
     st.html(_STYLE)
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
+    st.session_state[session.PAGE] = page.url_path.replace("-", "_") or "overview"
     with show.faults():
         lost_study = session.follow_address()
         if session.folder() == demo_folder() and not _demo_is_ready():
             _prepare_demo()
             return
+        # What talks need is imported only by those who give or edit one.
+        if presenting.scene():
+            from . import stage
+
+            stage.draw(page.run, filtered=filtered)
+            return
+        if "edit" in st.query_params:
+            from . import scenes
+
+            scenes.follow_edit()
         _masthead(lost_study=lost_study, stale_filter=filters.draw(visible=filtered))
         page.run()
 
 
 def _masthead(*, lost_study: bool, stale_filter: bool) -> None:
     study = session.study()
-    mark = '<span class="ut-synthetic">Synthetic data: no real deaths</span>' if study.synthetic else ""
+    mark = f'<span class="ut-synthetic">{SYNTHETIC}</span>' if study.synthetic else ""
     with st.container(key="masthead"):
         st.html(f'<div class="ut-masthead"><span>{show.escape(study.title)}</span>{mark}</div>')
+        presenting.guard_notice()
         if lost_study:
             st.warning("The link is for a study that isn't open here, so this is another. Open it under New study.")
         if stale_filter:

@@ -95,6 +95,7 @@ def run() -> None:
     from . import access, frame, session, show  # They bring in pandas, which the server shouldn't wait for.
 
     st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
+    frame.prepare()
     admitted = False
     with show.faults():
         admitted = access.is_admitted()

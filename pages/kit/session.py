@@ -23,6 +23,7 @@ from analysis.study.study import Study, open_study
 from . import access
 
 T = TypeVar("T")
+PAGE = "_page"
 _FOLDER, _BUILD, _ADDRESS = "_study_folder", "_study_build", "study"
 _switched_to: set[Path] = set()
 Question = tuple[Callable[..., Any], dict[str, Any]]
@@ -32,6 +33,11 @@ _questions: WeakKeyDictionary[Released, Question] = WeakKeyDictionary()
 def folder() -> Path:
     """Give the folder of this browser's study."""
     return st.session_state.get(_FOLDER) or served_folder()
+
+
+def page() -> str:
+    """Name the script of the page that is open."""
+    return st.session_state[PAGE]
 
 
 def follow_address() -> bool:

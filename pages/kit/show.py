@@ -5,7 +5,9 @@ import logging
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from typing import Any
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import plotly
 import plotly.graph_objects as go
@@ -19,17 +21,52 @@ from analysis.progress import Progress
 from analysis.released import Released
 from analysis.views.export import to_csv
 
-from . import session
+from . import access, session
 
 _MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
 
 
+_CLICKED, _ON_SLIDE = "_slide_clicked", "_slide_shows"
+_FAULT = "Something went wrong in Undertold itself. Your study is unharmed; try another choice or reload."
+
+
+class Shown(NamedTuple):
+    """A result, and how its page shows it: as a chart, as markup, or else as a table."""
+
+    key: str
+    released: Released
+    draw: Callable[..., go.Figure] | None = None
+    options: Mapping[str, Any] = {}
+    clickable: bool = False
+    markup: str = ""
+    columns: Mapping[str, Any] | None = None
+
+
+@dataclass
+class Collected:
+    """What a page would have shown, had it not been behind a slide."""
+
+    results: dict[str, Shown] = field(default_factory=dict)
+    problem: str = ""
+
+
+def script(*names: str) -> str:
+    """Read a component's script, after those that it shares."""
+    return "\n".join((ASSETS / "components" / f"{name}.js").read_text(encoding="utf-8") for name in names)
+
+
 def figure_script(name: str) -> str:
     """Read a figure component's script, after the one that makes its image buttons work."""
-    return "\n".join((ASSETS / "components" / f"{part}.js").read_text(encoding="utf-8") for part in ("saves", name))
+    return script("saves", name)
+
+
+def style(name: str) -> str:
+    """Read a style sheet, for `st.html`."""
+    return f"<style>{(ASSETS / f'{name}.css').read_text(encoding='utf-8')}</style>"
 
 
 _chart = st.components.v2.component("undertold_chart", js=figure_script("chart"), isolate_styles=False)
+_collecting: ContextVar[Collected | None] = ContextVar("collecting", default=None)
 escape = html.escape
 
 
@@ -41,14 +78,32 @@ def inert(text: object) -> str:
 
 
 @contextmanager
+def collected() -> Iterator[Collected]:
+    """Gather the block's results in place of showing them."""
+    # Each run has a thread of its own, and one that was cut short may still be finishing beside the next.
+    token = _collecting.set(page := Collected())
+    try:
+        yield page
+    finally:
+        _collecting.reset(token)
+
+
+def in_words(error: UndertoldError) -> str:
+    """Give an error's message, unless an audience is watching and it could name a folder."""
+    if access.presenting() and isinstance(error, StudyError) and not isinstance(error, MissingPartError):
+        return "The study's files can't be read just now. End the talk to see why."
+    return str(error)
+
+
+@contextmanager
 def problems() -> Iterator[None]:
     """Show a failure that the user can put right in place of the block, and let the rest of the page go on."""
     try:
         yield
     except (NoAnswerError, MissingPartError) as error:
-        st.info(inert(error))
+        _tell(st.info, in_words(error))
     except UndertoldError as error:
-        (st.error if isinstance(error, StudyError) else st.warning)(inert(error))
+        _tell(st.error if isinstance(error, StudyError) else st.warning, in_words(error))
 
 
 @contextmanager
@@ -59,7 +114,13 @@ def faults() -> Iterator[None]:
             yield
     except Exception as error:
         logging.getLogger("undertold").error(describe_fault(error))
-        st.error("Something went wrong in Undertold itself. Your study is unharmed; try another choice or reload.")
+        _tell(st.error, _FAULT)
+
+
+def _tell(alert: Callable[[str], object], words: str) -> None:
+    if page := _collecting.get():
+        page.problem = page.problem or words
+    alert(inert(words))
 
 
 @contextmanager
@@ -78,13 +139,13 @@ def progress_bar(first: str | None = None) -> Iterator[Progress]:
 
 def finding(released: Released) -> None:
     """State a result's one sentence."""
-    if released.finding:
+    if released.finding and not _collecting.get():
         st.html(f'<p class="ut-finding">{escape(released.finding)}</p>')
 
 
 def notes(*sentences: str) -> None:
     """List what a reader must know about a result."""
-    if sentences:
+    if sentences and not _collecting.get():
         st.html(f'<ul class="ut-notes">{"".join(f"<li>{escape(sentence)}</li>" for sentence in sentences)}</ul>')
 
 
@@ -116,17 +177,45 @@ def chart(
 
     If `clickable`, returns the `customdata` of a point on the run after it is clicked, and otherwise None.
     """
-    data = {
-        "key": key,
-        "figure": session.figure_json(released, draw, **options),
+    shown = Shown(key, released, draw, options, clickable)
+    if page := _collecting.get():
+        page.results[key] = shown
+        return st.session_state.pop(_CLICKED, None) if st.session_state.get(_ON_SLIDE) == key else None
+    if options:
+        st.session_state[f"_options_{key}"] = options
+    return _chart(key=f"chart_{key}", data=_chart_data(shown), on_clicked_change=lambda: None).clicked
+
+
+def mount(shown: Shown) -> None:
+    """Draw a collected chart. A click on it goes to the page's own call of `chart`, on the next run."""
+
+    def pass_on() -> None:
+        st.session_state[_CLICKED] = st.session_state["chart_slide"].get("clicked")
+
+    st.session_state[_ON_SLIDE], st.session_state[_CLICKED] = shown.key, None
+    _chart(key="chart_slide", data=_chart_data(shown), on_clicked_change=pass_on)
+
+
+def written(released: Released, markup: str, *, key: str) -> None:
+    """Show a result that is marked-up text and not a chart."""
+    if page := _collecting.get():
+        page.results[key] = Shown(key, released, markup=markup)
+    else:
+        st.html(markup)
+
+
+def _chart_data(shown: Shown) -> dict[str, Any]:
+    released = shown.released
+    return {
+        "key": shown.key,
+        "figure": shown.draw and session.figure_json(released, shown.draw, **shown.options),
         "dark": DARK,
-        "clickable": clickable,
+        "clickable": shown.clickable,
         "title": released.title,
         "policy": released.source.policy,
         "alt": f"{released.title}. {released.finding}",
         "library": f"/assets/plotly.min.js?v={plotly.__version__}",
     }
-    return _chart(key=f"chart_{key}", data=data, on_clicked_change=lambda: None).clicked
 
 
 def details(
@@ -141,6 +230,9 @@ def details(
 
     The image buttons send a `save-image` event to the element whose `data-figure` is `key`.
     """
+    if page := _collecting.get():
+        page.results.setdefault(key, Shown(key, released, columns=columns))
+        return
     if with_notes:
         notes(*released.notes)
     with st.container(horizontal=True, vertical_alignment="center", key=f"downloads_{key}", gap="xsmall"):
@@ -159,6 +251,10 @@ def details(
                 for form in ("png", "svg")
             )
             st.html("".join(buttons), width="content")
+        if access.can_change() and st.button("Save as scene", key=f"scene_{key}"):
+            from . import scenes  # It shows through this module.
+
+            scenes.save(released, key=key, options=st.session_state.get(f"_options_{key}", {}))
     with st.expander("The numbers", key=f"table_{key}", on_change="rerun") as numbers:
         if numbers.open:
             table(released, columns=columns)
@@ -186,9 +282,14 @@ def marked(text: str, spans: Iterable[tuple[int, int]] = ()) -> None:
 
 
 def content_notice() -> None:
-    """Warn of the subject matter, and say where to find help."""
-    line = escape(session.study().settings.crisis_line)
-    st.html(
-        '<aside class="ut-notice"><b>Content notice.</b> These pages discuss deaths, including people who died by '
-        f"suicide, homicide and overdose. {line}</aside>"
+    """Warn of the subject matter, and say where to find help. A talk does so on its own slides."""
+    if not _collecting.get():
+        st.html(notice())
+
+
+def notice(*, subject: str = "These pages discuss") -> str:
+    """Write the content notice."""
+    return (
+        f'<aside class="ut-notice"><b>Content notice.</b> {subject} deaths, including people who died by suicide, '
+        f"homicide and overdose. {escape(session.study().settings.crisis_line)}</aside>"
     )
