@@ -10,7 +10,7 @@ from ..stats.dendrogram import cluster
 from ..text.cells import UNKNOWN
 
 MOST_TOPICS = 12
-MOST_ROWS = 14
+MOST_ROWS = 12
 
 
 def abridged(released: Released) -> Released:

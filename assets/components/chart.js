@@ -28,7 +28,7 @@ function isDark(element) {
 function fitSlide({ clientWidth: width, clientHeight: room }, { height, meta }) {
   const pixel = Math.max(1, Math.min(innerWidth / 1280, innerHeight / 720))
   const least = Math.min(height, Math.max(LEAST_HEIGHT, height * (height < 600 ? 0.68 : 0.8)))
-  const zoom = Math.max(pixel, Math.min(MOST_ZOOM * pixel, room / least, width / Math.max(meta?.minWidth ?? 0, 720)))
+  const zoom = Math.max(pixel, Math.min(MOST_ZOOM * pixel, room / least, width / Math.max(meta?.minWidth ?? 0, 680)))
   return { zoom, height: Math.floor(Math.max(least, Math.min(room / zoom, 1.6 * height))) }
 }
 

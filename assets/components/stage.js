@@ -75,7 +75,7 @@ class Stage {
 
   // Streamlit takes this for the Back button, and sets every control from the address.
   move(address) {
-    document.activeElement?.closest("[data-testid=stSidebar]") && document.activeElement.blur()
+    if (!this.bar.contains(document.activeElement)) document.activeElement?.blur()
     history.replaceState({}, "", address)
     dispatchEvent(new PopStateEvent("popstate"))
   }

@@ -38,7 +38,7 @@ def draw() -> None:
     key = _remote(key="console", data=data, on_at_change=lambda: None).at
     at = next((at for at, one in enumerate(slides) if one.key == key), 0)
 
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([4, 5], gap="large")
     with left:
         now, result = slides[at], _result(slides[at])
         st.header(show.inert(now.title))

@@ -26,8 +26,7 @@ def stored(released: Released, *, key: str, options: dict[str, Any]) -> show.Sho
 
 def result(shown: show.Shown, *, title: str) -> None:
     """Show a result's title, finding and figure, the figure in whatever room the words leave."""
-    released = _abridged(shown.released)
-    details = released.details
+    released, details = shown.released, shown.released.details
     parts = [_paragraph("ut-finding", without_slurs(released.finding))]
     if isinstance(summary := details.get("summary"), dict):
         facts = (
@@ -37,15 +36,15 @@ def result(shown: show.Shown, *, title: str) -> None:
     parts.append(_paragraph("ut-warning", details.get("warning", "")))
     _heading(title, *parts)
     with st.container(key="figure"):
-        figure(shown._replace(released=released))
+        figure(shown)
 
 
 def figure(shown: show.Shown) -> None:
-    """Draw a result as its page would."""
+    """Draw a result as its page would, but for rows that wouldn't fit."""
     if shown.key == "county_map":
         county_map.draw(shown.released, key="slide", chosen=st.session_state.get(county_map.COUNTY))
     elif shown.draw:
-        show.mount(shown)
+        show.mount(shown._replace(released=_abridged(shown.released)))
     elif shown.markup:
         st.html(shown.markup)
     else:

@@ -67,7 +67,8 @@ def draw(run_page: Callable[[], None], *, filtered: bool) -> None:
     scene = _asides.get((session.folder(), query.get("aside", "")), step)
     visit = _arrive(scene)
     # A short link names only the scene, and the browser goes on from it to the scene's own page.
-    on_the_way = session.page() == "present" != _page_of(scene)
+    # A link to a scene that has gone, or is about an earlier model's topic, leads to the start.
+    on_the_way = session.page() == "present" != _page_of(scene) or step.key != presenting.scene()
     data = {
         "slides": [{"key": one.key, "title": one.title, "link": link(one)} for one in slides],
         "at": slides.index(step),
@@ -84,7 +85,7 @@ def draw(run_page: Callable[[], None], *, filtered: bool) -> None:
 
     area, controls = st.container(key="slide"), st.sidebar.container(key="controls")
     filters.draw(visible=filtered or "where" in (scene.asked or {}).get("question", ()))
-    if step in (OPENING, CLOSING) and scene is step and session.page() == "present":
+    if scene in (OPENING, CLOSING) and session.page() == "present":
         with area:
             slide.opening() if step is OPENING else slide.closing()
     elif not on_the_way:
@@ -129,7 +130,8 @@ def _fill(visit: _Visit, shown: show.Shown | None, problem: str) -> None:
     now = [session.page(), asked or (shown.released.finding if shown else problem), shown and shown.options]
     if visit.first is None:
         visit.first, visit.where = now, where
-    untouched = visit.as_saved and now == visit.first
+    same = shown and asked and (asked, shown.options) == (scene.asked, scene.options)
+    untouched = bool(same) or (visit.as_saved and now == visit.first)
     # A page's defaults move as the study grows, so the address alone may no longer give what was saved.
     if untouched and scene.asked and asked != scene.asked:
         question: dict[str, Any] = scene.asked["question"]
