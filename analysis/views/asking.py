@@ -160,7 +160,7 @@ def _view(name: str) -> Callable[..., Released]:
 def _parameters(name: str) -> dict[str, tuple[TypeAdapter[Any], Any]]:
     view = _view(name)
     hints, (first, *rest) = get_type_hints(view), inspect.signature(view).parameters.values()
-    kinds = {SPACE: (str, _REQUIRED)} if first.name == SPACE else {}
+    kinds: dict[str, tuple[Any, Any]] = {SPACE: (str, _REQUIRED)} if first.name == SPACE else {}
     kinds |= {one.name: (hints[one.name], one.default) for one in rest if one.kind is not one.VAR_KEYWORD}
     kinds |= {key: (kind, None) for key, kind in _CHOICES.get(name, {}).items()}
     return {key: (TypeAdapter(kind), default) for key, (kind, default) in kinds.items()}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 import pandas as pd
 
@@ -33,9 +34,16 @@ def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
 
 def to_json(released: Released) -> str:
     """Write one list of row objects, with null for what is withheld."""
-    table = stamped(released).replace([float("inf"), -float("inf")], None)
+    table = stamped(released)
+    return json.dumps([dict(zip(table, row, strict=True)) for row in plain_rows(table)], ensure_ascii=False)
+
+
+def plain_rows(table: pd.DataFrame) -> list[list[Any]]:
+    """Give each row as JSON's own kinds of value, with None for what is withheld or infinite."""
+    finite = table.replace([float("inf"), -float("inf")], None)
     # pandas' own writer rounds to 15 decimal places, which turns a tiny p into 0.
-    return json.dumps(table.astype(object).where(table.notna(), None).to_dict("records"), ensure_ascii=False)
+    rows = finite.astype(object).where(finite.notna(), None).to_dict("split", index=False)["data"]
+    return [[list(cell) if isinstance(cell, tuple) else cell for cell in row] for row in rows]
 
 
 def _inert(cell: object) -> object:

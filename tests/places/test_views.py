@@ -11,7 +11,9 @@ import undertold
 from analysis.errors import MissingPartError
 from analysis.figures.places.county_map import STATUSES, paint
 from analysis.places.question import Question
+from analysis.reports.commands import command
 from analysis.study.files import write_whole
+from analysis.views.asking import asked
 from analysis.views.export import to_csv
 from analysis.views.places import maps, models, sensitivity
 from analysis.views.prevalence import prevalence
@@ -132,8 +134,9 @@ def test_the_pages_command_gives_the_pages_numbers(simulated, cli):
     without, keep = ("Economy: % in poverty", "Care: Doctors per 10,000"), ("Community: % who voted",)
     question = replace(INJURY, without=without, keep=keep, weighted=False, states=("TX", "GA"))
     result = models.double_lasso(simulated, question=question)
-    command = shlex.split(result.method.partition("undertold ")[2].replace("STUDY", str(simulated.folder)))
-    printed = json.loads(cli(*command, "--format", "json").stdout)
+    _, name, _, *options = shlex.split(command(asked(models.double_lasso, question=question)))
+    assert name == "lasso"
+    printed = json.loads(cli(name, simulated.folder, *options, "--format", "json").stdout)
     assert [row["estimate"] for row in printed] == result.table.estimate.tolist()
     assert "not clustered" in " ".join(result.notes)
 

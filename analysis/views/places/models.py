@@ -1,6 +1,5 @@
 """How strongly is segregation associated with an outcome, and how much does that depend on the model?"""
 
-import shlex
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -33,8 +32,7 @@ _HOW_PICKED = {
 
 def double_lasso(study: Study, *, question: Question) -> Released:
     """Give a row a model: unadjusted, fixed effects, double lasso and all controls."""
-    models = describe_models(fit_study(study, question))
-    return models.described(method=f"{models.method}\n\nThe same from a terminal: {_command(question)}")
+    return describe_models(fit_study(study, question))
 
 
 def describe_models(fitted: Fitted) -> Released:
@@ -222,20 +220,3 @@ def _effect_in_words(fitted: Fitted) -> str:
         sentence += f": about {number(float(f'{abs(deaths):.2g}'))} {'more' if deaths > 0 else 'fewer'}{per}"
         sentence += f" on an average of {number(fitted.average())}"
     return f"{sentence}."
-
-
-def _command(question: Question) -> str:
-    """Write the command that gives the same numbers."""
-    options = [("outcome", question.outcome), ("exposure", question.exposure)]
-    for option in ("controls", "without", "keep"):
-        names = [f'"{name}"' if "," in name else name for name in getattr(question, option) or ()]
-        options.append((option, ",".join(names)))
-    if question.also_select_on is not None:
-        options += [("also-select-on", name) for name in question.also_select_on or ["none"]]
-    options += [
-        ("weights", None if question.weighted else "none"),
-        ("fixed-effects", None if question.state_effects else "none"),
-    ]
-    options += [("cluster", {True: "state", False: "none", None: None}[question.clustered])]
-    options += [("penalty", question.penalty), *(("state", state) for state in question.states)]
-    return " ".join(["undertold lasso STUDY", *(f"--{name} {shlex.quote(value)}" for name, value in options if value)])

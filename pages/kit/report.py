@@ -1,0 +1,108 @@
+"""The Report page's files, made once for everyone, and its check of an earlier report."""
+
+from functools import lru_cache
+from threading import Lock
+
+import streamlit as st
+
+from analysis.released import Released
+from analysis.reports.contents import Report, compose
+from analysis.reports.files import LARGEST, NAMES, as_bytes
+from analysis.study.study import Study
+
+from . import access, session, show, uploads
+
+_MIMES = {
+    ".html": "text/html",
+    ".pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".json": "application/json",
+}
+_FIGURES = {
+    "figure": "Figure",
+    "title": st.column_config.TextColumn("Title", width=300),
+    "numbers": st.column_config.NumberColumn("Numbers", format="localized"),
+    "as_made": st.column_config.TextColumn("As made", help="Recomputed from the study as it stood then."),
+    "now": st.column_config.TextColumn("Now", help="Recomputed from the study as it is."),
+    "differing": st.column_config.NumberColumn("Cells that differ", format="localized"),
+}
+_CELLS = {name: name.capitalize() for name in ("figure", "check", "row", "column", "reported", "recomputed", "change")}
+# When a whole audience clicks at once, the first does the work and the rest wait for it.
+_composing, _writing = Lock(), {suffix: Lock() for suffix in NAMES}
+
+
+def current() -> Report:
+    """Give the report of this browser's study."""
+    study = session.study()
+    with _composing:
+        return _compose(study, study.workspace.revision())
+
+
+def download(report: Report, suffix: str, label: str, *, primary: bool = False) -> None:
+    """Offer a format that is quick to write, and write it on the first click."""
+    st.download_button(
+        label,
+        lambda: _file(report, suffix)[0],
+        NAMES[suffix],
+        _MIMES[suffix],
+        on_click="ignore",
+        type="primary" if primary else "secondary",
+    )
+
+
+def slides(report: Report) -> None:
+    """Offer the slides, which start a browser and hold the speaker's notes, to the study's owner alone."""
+    if not access.can_change():
+        st.caption(access.why_not("Making slides"))
+        return
+    offer = st.empty()
+    if st.session_state.get("_slides_of") is not report:
+        if not offer.button("Make the slides"):
+            return
+        with offer, st.spinner("Drawing the figures"):
+            _file(report, ".pptx")
+        st.session_state["_slides_of"] = report
+    with offer.container():
+        download(report, ".pptx", "Download the slides")
+        for remark in _file(report, ".pptx")[1]:
+            st.warning(show.inert(remark))
+
+
+def verified() -> Released | None:
+    """Ask for a report, and recompute it."""
+    from analysis.reports.verdicts import verify
+
+    kinds = [suffix[1:] for suffix in NAMES]
+    label, most = "A report, slides, a workbook or a receipt", LARGEST // 10**6
+    if not (uploaded := st.file_uploader(label, kinds, key="_report", max_upload_size=most)):
+        return None
+    study = session.study()
+    asked = (uploaded.file_id, study, study.workspace.revision())
+    return uploads.remembered("verified", asked, lambda: verify(study, uploaded.getvalue()))
+
+
+def verdict(result: Released) -> None:
+    """Show what a check found."""
+    reproduced, unchanged = result.details["reproduced"], result.details["unchanged"]
+    (st.success if reproduced and unchanged else st.info if reproduced else st.warning)(show.inert(result.finding))
+    show.table(result, columns=_FIGURES)
+    show.notes(*result.details["reasons"])
+    show.details(result, key="verification", image=False)
+    if len((cells := result.details["cells"]).table):
+        st.subheader("Each cell that differs")
+        # A column of both numbers and words can't be sent as it is.
+        texts = cells.derive(lambda rows: rows.astype({"reported": "str", "recomputed": "str"}))
+        show.table(texts, columns=_CELLS)
+
+
+@lru_cache(maxsize=4)
+def _compose(study: Study, revision: int) -> Report:
+    return compose(study)
+
+
+def _file(report: Report, suffix: str) -> tuple[bytes, list[str]]:
+    with _writing[suffix]:
+        return _written(report, suffix)
+
+
+_written = lru_cache(maxsize=8)(as_bytes)
