@@ -1,5 +1,7 @@
 """The `undertold` command."""
 
+import gc
+import os
 import sys
 
 from . import _library
@@ -7,6 +9,10 @@ from . import _library
 
 def main() -> None:
     """Run the command line."""
+    # OpenBLAS's idle threads spin for 2**28 cycles, a tenth of a second, which takes a core from our own threads.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+    # Imports make a million lasting objects, which the collector would otherwise go through again and again.
+    gc.set_threshold(100_000)
     sys.exit(_library("cli.main").run(sys.argv[1:]))
 
 

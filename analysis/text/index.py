@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from .spelling import written_words
+from .spelling import PLAIN_CHUNK, written_words
 
 STOP, COMMA = ".", ","
 _LAST_MARK = re.compile(r"([.;!?])\W*$|[,:]\W*$")
@@ -16,6 +16,8 @@ _LAST_MARK = re.compile(r"([.;!?])\W*$|[,:]\W*$")
 
 def words_and_marks(chunk: str) -> list[str]:
     """Give a chunk's written words, then `STOP` if it ends a sentence or `COMMA` if it ends part of one."""
+    if plain := PLAIN_CHUNK.fullmatch(chunk):
+        return [plain[1], plain[2]] if plain[2] else [chunk]
     mark = _LAST_MARK.search(chunk)
     return [*written_words(chunk), STOP if mark[1] else COMMA] if mark else written_words(chunk)
 

@@ -8,6 +8,8 @@ from functools import cache
 
 from ..assets import read_lexicon
 
+PLAIN_CHUNK = re.compile(r"([a-z0-9]+)([.,]?)")
+"""Most of what stands between two spaces, which needs none of the slower rules."""
 _WORD = re.compile(r"[^\W_]+")
 _MARKED_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 # A word with its inner marks (y/o, didn't, d.o.a, w/), or one mark. Hyphens and quotes only separate.
@@ -71,6 +73,9 @@ class Cleaning:
 
     def clean(self, text: str) -> list[str]:
         """List the words of `text`, with "" wherever a phrase must not cross."""
+        if (plain := PLAIN_CHUNK.fullmatch(text)) and plain[1] not in self.shorthand and plain[2] not in self.shorthand:
+            word = plain[1] if self._is_kept(plain[1]) else ""
+            return [word, ""] if plain[2] else [word]
         words = [word for piece in _PIECE.findall(fold(text)) for word in self._expand(piece)]
         return [word if self._is_kept(word) else "" for word in words]
 

@@ -50,8 +50,8 @@ def automatic_labels(top: Sequence[Sequence[str]]) -> list[str]:
     """Name each topic by its first few words that each add something; topics that would share a name get more."""
     labels: list[str] = []
     for words in top:
-        candidates = [_label(words, length) for length in range(_LABEL_WORDS, len(words) + 1)]
-        labels.append(next((label for label in candidates if label not in labels), candidates[0]))
+        candidates = (_label(words, length) for length in range(_LABEL_WORDS, len(words) + 1))
+        labels.append(next((label for label in candidates if label not in labels), _label(words, _LABEL_WORDS)))
     return labels
 
 
