@@ -5,39 +5,21 @@ over `nogil` kernels also compile several times faster than numba's `parallel`, 
 """
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
-S = TypeVar("S")
 T = TypeVar("T")
 _PIECES = 32
 
 
-def in_threads(work: Callable[[int, int], T], bounds: np.ndarray) -> list[T]:
-    """Call `work(first, last)` on ranges of items of about equal cost; `bounds` is the running cost."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(lambda pair: work(*pair), pairwise(even_cuts(bounds))))
-
-
-def even_cuts(bounds: np.ndarray) -> list[int]:
-    """Give the ends of such ranges, from 0 to the number of items."""
+def in_threads(work: Callable[[int, int], T], bounds: np.ndarray, *, most: int | None = None) -> list[T]:
+    """Call `work(first, last)` on ranges of at `most` so many items, even in cost; `bounds` is the running cost."""
+    items = len(bounds) - 1
     cuts = np.searchsorted(bounds, np.linspace(0, bounds[-1], _PIECES + 1)[1:-1])
-    return np.unique([0, *cuts, len(bounds) - 1]).tolist()
-
-
-def each_in_threads(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
-    """Yield `work(item)` for each item in order, drawing the items only a little ahead, so that few are in memory."""
-    cores = os.cpu_count() or 1
-    with ThreadPoolExecutor(cores) as pool:
-        coming: deque[Future[T]] = deque()
-        for item in items:
-            coming.append(pool.submit(work, item))
-            if len(coming) > cores + 2:
-                yield coming.popleft().result()
-        while coming:
-            yield coming.popleft().result()
+    ranges = pairwise(np.unique([0, *cuts, *(range(0, items, most) if most else ()), items]).tolist())
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(lambda pair: work(*pair), ranges))

@@ -4,18 +4,21 @@ Arrow cuts the text at white space and numbers the distinct chunks. Python then 
 and Arrow spreads the answers back, so the rules of `spelling` cost the same for a million records as for a thousand.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..stats.threads import each_in_threads
 from .stream import BREAK, Stream
 
+S = TypeVar("S")
+T = TypeVar("T")
 BATCH = 4_000
 """Records that are cut at once."""
 
@@ -64,7 +67,7 @@ class Corpus:
             ids[starts[i] : starts[i + 1]] = spread.values.to_numpy()
             return spread.offsets.to_numpy()[self.batches[i].bounds[1:]] + starts[i]
 
-        bounds = np.concatenate([starts[:1], *each_in_threads(fill, range(len(self.batches)))])
+        bounds = np.concatenate([starts[:1], *_in_threads(fill, range(len(self.batches)))])
         return Stream.of(tuple(numbers)[1:], ids, bounds, self.columns)
 
 
@@ -76,10 +79,22 @@ def cut_narratives(narratives: pa.Table) -> Corpus:
 
 def cut_batches(tables: Iterable[pa.Table], columns: int) -> Corpus:
     """Cut such a table as it is read, `BATCH` records at a time, without ever holding all of its text."""
-    chunks, batches = zip(*each_in_threads(_cut_batch, tables), strict=True)
+    chunks, batches = zip(*_in_threads(_cut_batch, tables), strict=True)
     distinct = pa.chunked_array(chunks).dictionary_encode().combine_chunks()
     numbers = np.split(distinct.indices.to_numpy(), np.cumsum([len(part) for part in chunks])[:-1])
     return Corpus(distinct.dictionary.to_pylist(), list(batches), numbers, columns)
+
+
+def _in_threads(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
+    """Yield `work(item)` for each item in order, drawing the items only a little ahead, so that few are in memory."""
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        coming: deque[Future[T]] = deque()
+        for item in items:
+            coming.append(pool.submit(work, item))
+            if len(coming) > pa.cpu_count() + 2:
+                yield coming.popleft().result()
+        while coming:
+            yield coming.popleft().result()
 
 
 def _cut_batch(batch: pa.Table) -> tuple[pa.Array, _Batch]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from .kernels import kernel, read_only
 from .stream import BREAK, Stream
 
 
@@ -25,14 +25,7 @@ def restrict(stream: Stream, tokens: Sequence[str]) -> tuple[Stream, int]:
     return Stream.of(tuple(tokens), stream.ids[: bounds[-1]], bounds, stream.columns), int(words - bounds[-1])
 
 
-def read_only(array: np.ndarray) -> np.ndarray:
-    """View an array as a stored one is mapped. Numba would otherwise compile a kernel once for each."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
-
-
-@njit(cache=True, nogil=True)
+@kernel()
 def _count(ids: np.ndarray, bounds: np.ndarray, counts: np.ndarray, records: np.ndarray, last_seen: np.ndarray) -> None:
     for record in range(1, len(bounds)):
         for token in ids[bounds[record - 1] : bounds[record]]:
@@ -41,7 +34,7 @@ def _count(ids: np.ndarray, bounds: np.ndarray, counts: np.ndarray, records: np.
             last_seen[token] = record
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _renumber(ids: np.ndarray, bounds: np.ndarray, numbers: np.ndarray) -> int:
     start = filled = words = 0
     for narrative in range(1, len(bounds)):

@@ -1,8 +1,8 @@
 """Joining words that go together, such as "law enforcement", into one term."""
 
 import numpy as np
-from numba import njit
 
+from .kernels import kernel
 from .passes import count_tokens
 from .spelling import stop_words
 from .stream import Stream
@@ -67,7 +67,7 @@ def _common_pairs(stream: Stream, counts: np.ndarray, least: int) -> np.ndarray:
     return found[:filled].T
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _count_pairs(
     ids: np.ndarray,
     bounds: np.ndarray,
@@ -98,7 +98,7 @@ def _count_pairs(
     return filled
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _join(
     ids: np.ndarray,
     bounds: np.ndarray,

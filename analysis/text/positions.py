@@ -1,10 +1,10 @@
 """Sorting a corpus's positions by word, for the word index."""
 
 import numpy as np
-from numba import njit
 
 from .corpus import Corpus
 from .index import COMMA, STOP, WordIndex, words_and_marks
+from .kernels import kernel
 from .passes import count_tokens
 from .stream import by_record
 
@@ -27,7 +27,7 @@ def index_words(corpus: Corpus) -> WordIndex:
     return WordIndex(numbers, starts, words, by_record(bounds, marked.columns), sentences, commas)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _counting_sort(
     ids: np.ndarray, bounds: np.ndarray, is_word: np.ndarray, next_place: np.ndarray, positions: np.ndarray
 ) -> None:

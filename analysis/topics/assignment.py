@@ -9,10 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse
-from numba import njit
 
 from ..stats.threads import in_threads
-from ..text.passes import read_only
+from ..text.kernels import kernel, read_only
 from ..text.stream import Stream
 from .settings import MAX_TOPICS, Window
 
@@ -69,14 +68,15 @@ def assign(terms: Stream, weighted: np.ndarray, common: np.ndarray, atoms: np.nd
         offsets = terms.offsets[first:last]
         most = np.minimum(offsets[:, -1] - offsets[:, 0], len(atoms)).sum()
         counts, topics, ends = np.empty(most, np.int32), np.empty(most, np.int32), np.zeros(last - first + 1, np.int32)
-        _assign(read_only(terms.ids), read_only(offsets), table, *shape, sequence, counts, topics, ends)
+        scratch = np.zeros((3, table.shape[1]), np.int32)
+        _assign(read_only(terms.ids), read_only(offsets), table, *shape, scratch, sequence, counts, topics, ends)
         filled = slice(ends[-1])
         return scipy.sparse.csr_array((counts[filled].copy(), topics[filled].copy(), ends), (last - first, len(atoms)))
 
     return Assignment(sequence, scipy.sparse.vstack(in_threads(records, terms.record_bounds), format="csr"))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _assign(
     ids: np.ndarray,
     offsets: np.ndarray,
@@ -85,6 +85,7 @@ def _assign(
     centre: int,
     after: int,
     whole: bool,
+    scratch: np.ndarray,
     sequence: np.ndarray,
     counts: np.ndarray,
     topics: np.ndarray,
@@ -92,7 +93,7 @@ def _assign(
 ) -> None:
     k = table.shape[1]
     last_number = (1 << _ATOM_BITS) - 1
-    running, nothing, tally = np.empty(k, np.int32), np.zeros(k, np.int32), np.zeros(k, np.int32)
+    running, nothing, tally = scratch[0], scratch[1], scratch[2]
     extra, filled = np.int32(centre - 1), 0
     for record in range(len(offsets)):
         for column in range(offsets.shape[1] - 1):

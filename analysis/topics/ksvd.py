@@ -8,10 +8,10 @@ import heapq
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from ..stats.directions import unit
 from ..stats.threads import in_threads
+from ..text.kernels import kernel, read_only
 
 SPARSITY = 5
 ROUNDS = 5
@@ -33,7 +33,7 @@ class Codes:
     def residuals(self, vectors: np.ndarray, atoms: np.ndarray) -> np.ndarray:
         """What the mix leaves unexplained of each vector."""
         left = vectors.copy()
-        _subtract_mix(left, atoms, self.atoms, self.amounts)
+        _subtract_mix(left, read_only(atoms), self.atoms, self.amounts)
         return left
 
 
@@ -70,7 +70,8 @@ def fit_atoms(vectors: np.ndarray, importance: np.ndarray, start: np.ndarray, *,
         residuals = codes.residuals(weighted, atoms)
         by_atom = np.argsort(codes.atoms, axis=None, kind="stable")
         starts = np.searchsorted(codes.atoms.ravel()[by_atom], np.arange(len(atoms) + 1))
-        _update_atoms(atoms, residuals, starts, by_atom // SPARSITY, codes.amounts.ravel()[by_atom])
+        pulled = np.empty(atoms.shape[1], np.float32)
+        _update_atoms(atoms, residuals, starts, by_atom // SPARSITY, codes.amounts.ravel()[by_atom], pulled)
         if len(unused := np.flatnonzero(np.diff(starts) == 0)):
             worst_served = np.argsort(-np.linalg.norm(residuals, axis=1), kind="stable")[: len(unused)]
             atoms[unused] = np.where(
@@ -85,19 +86,26 @@ def pursue(vectors: np.ndarray, atoms: np.ndarray) -> Codes:
     overlaps, gram = vectors @ atoms.T, atoms @ atoms.T
 
     def words(first: int, last: int) -> None:
-        _pursue(overlaps[first:last], gram, codes.atoms[first:last], codes.amounts[first:last])
+        scratch = np.empty(len(gram), np.float32), np.zeros((SPARSITY, SPARSITY)), *np.zeros((2, SPARSITY))
+        _pursue(overlaps[first:last], gram, codes.atoms[first:last], codes.amounts[first:last], *scratch)
 
     in_threads(words, np.arange(len(vectors) + 1))
     return codes
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _pursue(overlaps: np.ndarray, gram: np.ndarray, chosen: np.ndarray, amounts: np.ndarray) -> None:
+@kernel(fastmath=True)
+def _pursue(
+    overlaps: np.ndarray,
+    gram: np.ndarray,
+    chosen: np.ndarray,
+    amounts: np.ndarray,
+    left: np.ndarray,
+    factor: np.ndarray,
+    forward: np.ndarray,
+    solved: np.ndarray,
+) -> None:
+    """`factor`, the Cholesky factor of the chosen atoms' Gram matrix, grows by one row a step."""
     k = len(gram)
-    left = np.empty(k, np.float32)
-    # The Cholesky factor of the chosen atoms' Gram matrix grows by one row a step.
-    factor = np.zeros((SPARSITY, SPARSITY))
-    forward, solved = np.zeros(SPARSITY), np.zeros(SPARSITY)
     for word in range(len(overlaps)):
         for step in range(SPARSITY):
             for atom in range(k):
@@ -139,7 +147,7 @@ def _pursue(overlaps: np.ndarray, gram: np.ndarray, chosen: np.ndarray, amounts:
                 amounts[word, i] = solved[i]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _subtract_mix(vectors: np.ndarray, atoms: np.ndarray, chosen: np.ndarray, amounts: np.ndarray) -> None:
     for word in range(len(vectors)):
         for i in range(SPARSITY):
@@ -148,13 +156,17 @@ def _subtract_mix(vectors: np.ndarray, atoms: np.ndarray, chosen: np.ndarray, am
                 vector[axis] -= amount * atom[axis]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _update_atoms(
-    atoms: np.ndarray, residuals: np.ndarray, starts: np.ndarray, words: np.ndarray, amounts: np.ndarray
+    atoms: np.ndarray,
+    residuals: np.ndarray,
+    starts: np.ndarray,
+    words: np.ndarray,
+    amounts: np.ndarray,
+    pulled: np.ndarray,
 ) -> None:
     """Take one power step for each atom in turn, on what the other atoms leave of its words."""
     dimensions = atoms.shape[1]
-    pulled = np.empty(dimensions, np.float32)
     for k in range(len(atoms)):
         atom = atoms[k]
         for axis in range(dimensions):

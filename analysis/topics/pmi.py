@@ -1,17 +1,14 @@
 """Word vectors from the singular vectors of positive pointwise mutual information (Levy and Goldberg 2014)."""
 
-from itertools import pairwise
-
 import numpy as np
 import scipy.linalg
 import scipy.sparse
-from numba import njit
 
 from ..stats.directions import unit
-from ..stats.threads import each_in_threads, even_cuts
-from ..text.passes import count_tokens, read_only
+from ..stats.threads import in_threads
+from ..text.kernels import kernel, prefetch, read_only
+from ..text.passes import count_tokens
 from ..text.stream import Stream
-from .prefetch import prefetch
 from .strips import ROWS, Strip, StripMatrix
 
 REACH = 50
@@ -44,8 +41,7 @@ def positive_pmi(terms: Stream) -> StripMatrix:
     neighbours, firsts, sizes = (np.empty(len(terms.ids), kind) for kind in (np.uint16, np.uint32, np.uint8))
     _sort_windows(read_only(terms.ids), terms.narrative_bounds, contexts, starts[:-1].copy(), neighbours, firsts, sizes)
 
-    def strip(rows: tuple[int, int]) -> Strip:
-        first, last = rows
+    def strip(first: int, last: int) -> Strip:
         room = np.minimum(counts[first:last] * (2 * REACH + 1), contexts).sum() + 1
         values, columns = np.empty(room, np.float32), np.empty(room, np.int32)
         ends, together = np.zeros(last - first + 1, np.int32), np.zeros(contexts + 1, np.int64)
@@ -53,11 +49,10 @@ def positive_pmi(terms: Stream) -> StripMatrix:
         filled = slice(ends[-1])
         return Strip.of(scipy.sparse.csr_array((values[filled], columns[filled], ends), (last - first, contexts)))
 
-    cuts = sorted({*even_cuts(starts), *range(0, len(counts), ROWS)})
-    return StripMatrix(list(each_in_threads(strip, pairwise(cuts))))
+    return StripMatrix(in_threads(strip, starts, most=ROWS))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sort_windows(
     ids: np.ndarray,
     bounds: np.ndarray,
@@ -81,7 +76,7 @@ def _sort_windows(
             firsts[place], sizes[place], next_place[term] = first, min(end, at + REACH + 1) - first, place + 1
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel()
 def _pmi_rows(
     neighbours: np.ndarray,
     starts: np.ndarray,

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse
-from numba import njit
 
 from ..stats.threads import in_threads
+from ..text.kernels import kernel
 
 ROWS = 256
 """The most rows in a strip, and the dense rows that are read together."""
@@ -75,7 +75,7 @@ def _add_product(entries: _Entries, first: int, dense: np.ndarray, product: np.n
     _multiply(starts[:-1].copy(), starts[1:], entries.columns, entries.values, dense, product)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _multiply(
     reached: np.ndarray,
     ends: np.ndarray,
