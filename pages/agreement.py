@@ -8,6 +8,7 @@ from analysis.coding.agreement import Scale
 from analysis.figures.coding import agreement_dots, group_shares
 from analysis.intake.tables import column_names
 from analysis.study.narratives import has_narratives
+from analysis.views import composed
 from analysis.views.coding import agreement as views
 from analysis.views.coding import team
 from pages.kit import access, choose, session, show, uploads
@@ -72,6 +73,8 @@ with controls:
         "Split by", splits, format_func=splits.__getitem__, key="split", bind="query-params", placeholder="Code only"
     )
 result = views.agreement(rated, by=by, scale=scale)
+if source == "study":
+    session.remember(result, composed.agreement, code=code, batch=batch, by=tuple(by))
 show.result(result, agreement_dots, key="agreement", columns=MEASURES, sentence=sentence)
 
 st.header("Who should code together?")

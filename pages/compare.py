@@ -3,8 +3,9 @@
 import streamlit as st
 
 from analysis.figures.comparison import contest, data_sets
+from analysis.views import composed
 from analysis.views.comparison import across, significance
-from pages.kit import access, choose, comparison, show
+from pages.kit import access, choose, comparison, session, show
 
 METRICS = (
     "AUC is the chance that a case outscores a non-case. F1 balances the cases found against the false alarms. "
@@ -18,7 +19,7 @@ with controls:
     own = {"files": "My files"} if access.can_use_files() else {}
     source = choose.buttons("Outputs", {"example": "Example", "runs": "Stored runs"} | own, key="from")
     if source != "files":
-        entries = comparison.example() if source == "example" else comparison.stored_runs()
+        entries, chosen = comparison.example() if source == "example" else comparison.stored_runs()
 if source == "files":
     with st.expander("Files and columns", expanded=True):
         entries = comparison.own_files()
@@ -27,6 +28,7 @@ with controls:
     metrics = {name: significance.metric_title(entries, name, capital=True) for name in entries.outputs.metrics}
     metric = choose.one_of("Compare on", metrics, key="metric", width=150, help=METRICS)
 
+wanted = False
 with st.spinner("Running the tests"):
     if entries.data_sets is not None:
         result = comparison.ask(across.across, entries, metric=metric)
@@ -34,8 +36,10 @@ with st.spinner("Running the tests"):
         result = comparison.ask(significance.scores, entries, metric=metric)
     else:
         slow = significance.slow_tests(entries, metric)
-        wanted = slow and controls.toggle("Resample too", key="_resample", help="This is slow on so many items.")
+        wanted = bool(slow) and controls.toggle("Resample too", key="_resample", help="This is slow on so many items.")
         result = comparison.ask(significance.significance, entries, metric=metric, names=slow if wanted else None)
+if source != "files" and not wanted:
+    session.remember(result, composed.comparison, metric=metric, **chosen)
 
 show.result(result, contest if entries.data_sets is None else data_sets, key="comparison", sentence=sentence)
 if entries.data_sets is not None:

@@ -34,6 +34,7 @@ if part == "probe" and kit.has_extra():
         "Sentence",
         start,
         kit.longest_text(),
+        key=f"_pronoun_sentence_{st.session_state['blank']}",
         help="Put [MASK] where the pronoun goes. To compare wordings, offer choices: {his|her|their}.",
     )
     masked.read_blanks(text)

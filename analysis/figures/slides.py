@@ -15,7 +15,15 @@ MOST_ROWS = 12
 
 def abridged(released: Released) -> Released:
     """Give a result whose figure fits a slide. If rows had to go, the source line inside the figure says which."""
-    cut = {"heatmap.heatmap": _strongest_topics, "regression.forest": _first_columns}
+    cut = {
+        "heatmap.heatmap": _strongest_topics,
+        "regression.forest": _first_columns,
+        "places.models.picks": _picked_controls,
+        "places.models.differences": _largest_differences,
+        "words.leans": _both_ends,
+        "words.associations": _both_ends,
+        "words.pairs": _first_rows,
+    }
     figure = released.details.get("figure")
     return cut[figure](released) if figure in cut else released
 
@@ -49,6 +57,34 @@ def _first_columns(released: Released) -> Released:
         return released
     others = ", ".join(released.details["titles"][term] for term in sizes.index if term not in kept)
     return _cut(released, table[table["term"].isin(kept)], f"In the model, but not drawn: {others}.")
+
+
+def _picked_controls(released: Released) -> Released:
+    table = released.table
+    if len(table) <= MOST_ROWS or not table["in_model"].any():
+        return released
+    return _cut(released, table[table["in_model"]], f"Only the controls that were picked, of {len(table)}.")
+
+
+def _largest_differences(released: Released) -> Released:
+    table = released.table
+    rows = table.loc[table["difference"].abs().nlargest(MOST_ROWS).index]
+    return _cut(released, rows, f"The {len(rows)} largest of {len(table)}.") if len(table) > MOST_ROWS else released
+
+
+def _both_ends(released: Released) -> Released:
+    """Keep the words at the two ends of an axis. Some results hold their words beside the table."""
+    beside, half = isinstance(released.details.get("words"), pd.DataFrame), MOST_ROWS // 2
+    if len(words := released.details["words"] if beside else released.table) <= MOST_ROWS:
+        return released
+    rows, remark = pd.concat([words.head(half), words.tail(half)]), f"The {half} at each end of {len(words)} words."
+    return _cut(released, released.table, remark).described(words=rows) if beside else _cut(released, rows, remark)
+
+
+def _first_rows(released: Released) -> Released:
+    table = released.table
+    remark = f"The first {MOST_ROWS} of {len(table)}."
+    return _cut(released, table.head(MOST_ROWS), remark) if len(table) > MOST_ROWS else released
 
 
 def _cut(released: Released, rows: pd.DataFrame, remark: str) -> Released:

@@ -5,6 +5,7 @@ const SVG = "http://www.w3.org/2000/svg"
 const EDGE = 18
 const MOST_ZOOM = 1.5
 const LEAST_HEIGHT = 300
+const LEAST_ROW = 16
 
 function loadPlotly(url) {
   window.undertoldPlotly ??= new Promise((resolve, reject) => {
@@ -25,9 +26,11 @@ function isDark(element) {
 
 // On a slide, a figure is drawn small and magnified, so that its type grows with it, until it fills the room.
 // Rows may close up a little to fit. Past that the figure scrolls, since smaller type couldn't be read.
-function fitSlide({ clientWidth: width, clientHeight: room }, { height, meta }) {
+function fitSlide({ clientWidth: width, clientHeight: room }, { height, margin, meta, ...axes }) {
   const pixel = Math.max(1, Math.min(innerWidth / 1280, innerHeight / 720))
-  const least = Math.min(height, Math.max(LEAST_HEIGHT, height * (height < 600 ? 0.68 : 0.8)))
+  const forRows = [axes.yaxis, axes.yaxis2].map(({ ticktext = [], domain: [from, to] = [0, 1] } = {}) =>
+    margin.t + margin.b + (LEAST_ROW * ticktext.length) / (to - from))
+  const least = Math.min(height, Math.max(LEAST_HEIGHT, 0.7 * height, ...forRows))
   const zoom = Math.max(pixel, Math.min(MOST_ZOOM * pixel, room / least, width / Math.max(meta?.minWidth ?? 0, 680)))
   return { zoom, height: Math.floor(Math.max(least, Math.min(room / zoom, 1.6 * height))) }
 }
@@ -109,7 +112,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (onSlide) Object.assign(plot.style, { width: `${figure.layout.width}px`, transform: `scale(${zoom})`, transformOrigin: "0 0" })
     const Plotly = await loadPlotly(data.library)
     if (frame.drawn !== wanted) return
-    await Plotly.react(plot, figure.data, figure.layout, { displayModeBar: false, showTips: false })
+    // A slide draws one kind of figure after another, and each would inherit the last one's margins.
+    await Plotly[data.afresh ? "newPlot" : "react"](plot, figure.data, figure.layout, { displayModeBar: false, showTips: false })
     pinHeader(frame, plot, scrolls || onSlide ? 0 : stickyHeader)
     plot.removeAllListeners("plotly_click")
     plot.on("plotly_click", ({ points: [point] }) => {

@@ -13,6 +13,7 @@ class Stage {
     this.cover = make("div", { className: "ut-blank", hidden: true, onclick: () => this.act("blank") })
     this.said = make("span", { className: "ut-unseen", role: "status" })
     this.bar = make("nav", { className: "ut-bar", ariaLabel: "Talk", stage: this },
+      make("span", { className: "ut-synthetic", hidden: !data.mark }, data.mark),
       make("span", { className: "ut-help" }, data.help), this.said,
       named("Back", "previous"), this.menu, named("Next", "next"), this.controls,
       ...(data.console ? [button("Console", () => openConsole(data.console))] : []), named("End", "end"))

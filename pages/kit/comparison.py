@@ -56,13 +56,14 @@ def counts(result: Released) -> None:
     show.table(across.by_count(result), columns=_COUNTS)
 
 
-def example() -> Entries:
-    """Offer the synthetic examples."""
-    return views.example(choose.one_of("Example", views.EXAMPLES, key="example", width=250))
+def example() -> tuple[Entries, dict[str, Hashable]]:
+    """Offer the synthetic examples. Also gives the choice, as `composed.comparison` takes it."""
+    name = choose.one_of("Example", views.EXAMPLES, key="example", width=250)
+    return views.example(name), {"example": name}
 
 
-def stored_runs() -> Entries:
-    """Offer the study's validated models, a data set at a time."""
+def stored_runs() -> tuple[Entries, dict[str, Hashable]]:
+    """Offer the study's validated models, a data set at a time. Gives what `example` does."""
     study = session.study()
     if not (groups := {group[0].digest: group for group in views.comparable_runs(study)}):
         raise NoAnswerError(
@@ -75,7 +76,7 @@ def stored_runs() -> Entries:
     )
     if len(keys) < 2:
         raise NoAnswerError("Choose two or more systems.")
-    return session.ask(views.from_runs, keys=tuple(keys))
+    return session.ask(views.from_runs, keys=tuple(keys)), {"runs": tuple(keys)}
 
 
 def own_files() -> Entries:

@@ -121,5 +121,5 @@ def _uploaded(label: str, *, key: str, help: str) -> list[SentenceSet]:
 def marked_up(released: Released, write: Callable[[Released], str], *, key: str) -> None:
     """Show a result that is text and not a chart."""
     mark = f'<p class="ut-mock">{released.source.synthetic}.</p>' if released.source.synthetic else ""
-    st.html(_STYLE + write(released) + mark)
+    show.written(released, _STYLE + write(released) + mark, key=key)
     show.details(released, key=key, image=False)

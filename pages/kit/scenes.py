@@ -26,7 +26,7 @@ _ALWAYS_EMPTY = ("_words", "_topic_search")
 _SENTENCE = "_pronoun_sentence_"
 _BOXES = re.compile(
     rf"_(words|topic_search|analogy_[abc](_\d+)?|(pairs|axis)_(away|toward)|neighbours|on_axis|neutral|weat_[abxy])"
-    rf"|{_SENTENCE}.*"
+    rf"|_speech_run|{_SENTENCE}.*"
 )
 """The boxes that a scene may hold. Those for paths and for searching records are not among them."""
 
@@ -121,10 +121,12 @@ def _scene_of(released: Released, key: str, options: dict[str, Any]) -> Scene:
         typed = {box: st.session_state[box]}
     elif page == "pronouns" and key != "pronoun_probe" and released.source.synthetic:
         typed = {}
+    elif page == "speech":
+        typed = {"_speech_run": st.session_state["_speech_run"]}
     else:
         raise InputError(
-            "This result can't be a scene. It comes from a file, a text or a model that the study doesn't keep, so it "
-            "couldn't be shown again. Download its image for your slides instead."
+            "This result can't be a scene: it rests on a file, a text or a choice that the study doesn't keep, so it "
+            "couldn't be shown again. Download it for your slides instead."
         )
     return Scene(saved.new_key(), "", "", page, address(), typed, asked, options, key)
 

@@ -193,7 +193,7 @@ def mount(shown: Shown) -> None:
         st.session_state[_CLICKED] = st.session_state["chart_slide"].get("clicked")
 
     st.session_state[_ON_SLIDE], st.session_state[_CLICKED] = shown.key, None
-    _chart(key="chart_slide", data=_chart_data(shown), on_clicked_change=pass_on)
+    _chart(key="chart_slide", data=_chart_data(shown) | {"afresh": True}, on_clicked_change=pass_on)
 
 
 def written(released: Released, markup: str, *, key: str) -> None:

@@ -4,10 +4,11 @@ from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from analysis.bias.slurs import without_slurs
-from analysis.figures.slides import abridged
+from analysis.figures.slides import MOST_ROWS, abridged
 from analysis.released import Released
 from analysis.study.narratives import SYNTHETIC
 from analysis.views.talk import short_form
@@ -48,7 +49,7 @@ def figure(shown: show.Shown) -> None:
     elif shown.markup:
         st.html(shown.markup)
     else:
-        show.table(shown.released, columns=shown.columns)
+        st.html(_table(shown))
 
 
 def message(title: str, words: str) -> None:
@@ -66,6 +67,22 @@ def opening() -> None:
 def closing() -> None:
     """End on where to find help."""
     _card("Thank you", f'<aside class="ut-notice">{show.escape(session.study().settings.crisis_line)}</aside>')
+
+
+def _table(shown: show.Shown) -> str:
+    """Write a table's first rows as text, since the pages' own tables can't be enlarged."""
+    table, source = shown.released.table, shown.released.source
+    rows = table[[name for name in shown.columns or table if name in table]].head(MOST_ROWS)
+    written = rows.map(_cell).rename(columns=lambda name: name.replace("_", " ").capitalize())
+    more = f"The first {len(rows)} of {len(table)} rows" * (len(rows) < len(table))
+    footer = ". ".join(filter(None, [source.synthetic, f"Source: {source.name}", source.selection, more]))
+    return written.to_html(index=False, border=0, classes="ut-table") + _paragraph("ut-source", f"{footer}.")
+
+
+def _cell(value: Any) -> str:
+    if pd.isna(value) is True:
+        return "–"
+    return f"{value:,.3f}".rstrip("0").rstrip(".") if pd.api.types.is_number(value) else str(value)
 
 
 def _card(title: str, *parts: str) -> None:

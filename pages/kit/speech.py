@@ -10,6 +10,7 @@ from analysis.errors import NoAnswerError
 from analysis.intake.tables import column_names
 from analysis.study.narratives import has_narratives
 from analysis.study.speech import run_ids
+from analysis.views import composed
 from analysis.views.speech import results, runs
 
 from . import choose, progress, session, show, uploads, words
@@ -33,7 +34,10 @@ def chosen() -> results.SpeechResults:
         "Analysis", titles, format_func=titles.__getitem__, key=_RUN, width=420, persist_state="session"
     )
     if run_id != _EXAMPLE:
-        return session.ask(results.stored, run_id=run_id)
+        found = session.ask(results.stored, run_id=run_id)
+        for part in ("markers", "content", "holdout", "model"):
+            session.remember(getattr(found, part), composed.speech, run=run_id, part=part)
+        return found
     with st.spinner("Unpacking the example's sentences"):
         return _example()
 

@@ -11,6 +11,7 @@ from typing import Any
 import streamlit as st
 
 from analysis.errors import UndertoldError
+from analysis.study.narratives import SYNTHETIC
 from analysis.study.scenes import Scene, new_key
 from analysis.views.asking import Asked, answer
 from analysis.views.talk import talk
@@ -79,6 +80,7 @@ def draw(run_page: Callable[[], None], *, filtered: bool) -> None:
         "console": scenes.link("present", {"console": "open"}) if access.is_owner() else "",
         "cookie": presenting.cookie() if access.is_owner() else "",
         "help": session.study().settings.crisis_line,
+        "mark": SYNTHETIC if session.study().synthetic else "",
         "study": query.get("study", ""),
     }
     _bar(key="stage", data=data)

@@ -21,6 +21,8 @@ from . import access, choose, session, show, uploads
 
 _STUDY, _FILE, _NAMED, _OWN = "study", "file", "named", "own"
 _LONGEST_LIST, _LONGEST_FOR_AUDIENCE = 30_000, 500
+_names: weakref.WeakKeyDictionary[Space, str] = weakref.WeakKeyDictionary()
+"""What a scene calls the vectors that it can find again, which those from a file are not."""
 
 
 def vectors(label: str, *, key: str, general: bool) -> Space | None:
@@ -37,7 +39,8 @@ def vectors(label: str, *, key: str, general: bool) -> Space | None:
     first = models | own if general else own | dict(reversed(models.items()))
     chosen = choose.one_of(label, first | others, key=key, label_visibility="collapsed")
     if chosen == _STUDY:
-        return study.part(words_spaces.study_space)
+        _names[space := study.part(words_spaces.study_space)] = _STUDY
+        return space
     if chosen == _FILE:
         if not (path := uploads.typed_path(text("Where it is on this computer", key=f"{key}_path"))):
             raise NoAnswerError(
@@ -90,12 +93,14 @@ def _read(path: Path, changed: int) -> Space:
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the vectors")
 def _model(name: str) -> Space:
-    return words_spaces.model_space(name)
+    _names[space := words_spaces.model_space(name)] = name
+    return space
 
 
 def ask(view: Callable[..., Released], space: Space, **question: Hashable) -> Released:
     """Give `view(space, **question)`, computed once for everyone. An answer doesn't keep its vectors in memory."""
-    return _answer(view, weakref.ref(space), **question)
+    result = _answer(view, weakref.ref(space), **question)
+    return session.remember(result, view, space=_names[space], **question) if space in _names else result
 
 
 @lru_cache(maxsize=256)

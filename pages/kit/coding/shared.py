@@ -31,7 +31,7 @@ def log() -> Log:
 
 def ask(view: Callable[..., T], **question: Hashable) -> T:
     """Ask a view as `session.ask` does, but afresh whenever anyone has coded."""
-    return session.ask(_answer, asked=view, coded=log().revision, **question)
+    return session.remember(session.ask(_answer, asked=view, coded=log().revision, **question), view, **question)
 
 
 def _answer(study: Study, *, asked: Callable[..., T], coded: int, **question: Hashable) -> T:
