@@ -15,6 +15,7 @@ _NEAR = 0.5
 _SAME = 1 - 1e-5
 _LEANING = 750
 _CACHED_BYTES = 1 << 19
+_ROWS = 20_000
 
 
 def analogy_scores(vectors: np.ndarray, a: int, b: int, c: int) -> dict[str, np.ndarray]:
@@ -27,28 +28,30 @@ def analogy_scores(vectors: np.ndarray, a: int, b: int, c: int) -> dict[str, np.
     at_a, at_b, at_c = given = vectors[[a, b, c]]
     if at_a @ at_c > _SAME:
         raise InputError("The first and third words of an analogy must differ.")
-    to_a, to_b, to_c = _cosines(vectors, given)
-    shift, pair = to_c - to_a, np.full(len(vectors), -np.inf, np.float32)
-    near = np.flatnonzero((to_b >= _NEAR) & (to_b < _SAME))
-    pair[near] = (shift[near] - shift[b]) / (np.sqrt(2 - 2 * to_b[near]) * np.linalg.norm(at_c - at_a))
-    return {
-        "offset": (to_b + shift) / np.linalg.norm(at_b - at_a + at_c),
-        "3cosmul": (1 + to_b) * (1 + to_c) / (2 * (1 + to_a) + 4e-6),
-        "pair": pair,
-    }
+    offset, cosmul, pair = scores = np.empty((len(METHODS), len(vectors)), np.float32)
+    cosines_at_b = _cosines(vectors[b : b + 1], given)[:, 0]
+    shift_at_b = cosines_at_b[2] - cosines_at_b[0]
+    offset_length, pair_length = np.linalg.norm(at_b - at_a + at_c), np.linalg.norm(at_c - at_a)
+
+    def score(first: int, last: int) -> None:
+        to_a, to_b, to_c = _cosines(vectors[first:last], given)
+        shift, near = to_c - to_a, np.flatnonzero((to_b >= _NEAR) & (to_b < _SAME))
+        offset[first:last] = (to_b + shift) / offset_length
+        cosmul[first:last] = (1 + to_b) * (1 + to_c) / (2 * (1 + to_a) + 4e-6)
+        pair[first:last] = -np.inf
+        pair[first + near] = (shift[near] - shift_at_b) / (np.sqrt(2 - 2 * to_b[near]) * pair_length)
+
+    in_threads(lambda first, last: score(first * _ROWS, last * _ROWS), np.arange(-(-len(vectors) // _ROWS) + 1))
+    return dict(zip(METHODS, scores, strict=True))
 
 
 def _cosines(vectors: np.ndarray, given: np.ndarray) -> np.ndarray:
     """(given, words). BLAS is slow on so thin a product, so each block meets each vector while it is in the cache."""
-    cosines = np.empty((len(given), len(vectors)), np.float32)
     step = max(_CACHED_BYTES // vectors[0].nbytes, 1)
-
-    def blocks(first: int, last: int) -> None:
-        for start in range(first * step, last * step, step):
-            np.matmul(vectors[start : start + step], given[:, :, None], out=cosines[:, start : start + step, None])
-
-    in_threads(blocks, np.arange(-(-len(vectors) // step) + 1))
-    return cosines
+    blocks, rest = np.split(vectors, [len(vectors) // step * step])
+    # One call for all the blocks, since each call has to wait for the interpreter's lock.
+    products = blocks.reshape(-1, 1, step, vectors.shape[1]) @ given[:, :, None]
+    return np.hstack([products.swapaxes(0, 1).reshape(len(given), -1), (rest @ given[:, :, None])[..., 0]])
 
 
 def analogous_pairs(

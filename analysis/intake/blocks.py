@@ -23,12 +23,12 @@ _END = "\x1e"
 _LONGEST_ROW = 32 << 20
 
 
-def parse_blocks(texts: Iterable[str], separator: str, width: int, set_aside: Counter[str]) -> Iterator[pa.Table]:
-    """Parse consecutive pieces of text into tables of text. A row of another width must be blank or a note."""
+def parse_blocks(texts: Iterable[bytes], separator: str, width: int, set_aside: Counter[str]) -> Iterator[pa.Table]:
+    """Parse consecutive pieces of UTF-8 into tables of text. A row of another width must be blank or a note."""
     rows = size = 0
     notes_from = None
     pending = b""
-    for piece in chain(map(str.encode, texts), [b""]):
+    for piece in chain(texts, [b""]):
         size += len(piece)
         limits.refuse_past(limits.MAX_BYTES, size, "bytes once unpacked")
         pending += piece

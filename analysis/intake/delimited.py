@@ -25,8 +25,9 @@ _WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 """In these every line end holds a NUL, so a file with none is in none of them."""
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"
-_BLOCK = 8 << 20
+_BLOCK = 16 << 20
 """Characters handed to Arrow at a time."""
+_PIECE = 1 << 15
 
 
 def open_text(path: Path) -> io.TextIOWrapper:
@@ -67,7 +68,7 @@ def open_delimited(path: Path) -> Opened:
         with io.TextIOWrapper(_open_bytes(path), encoding=encoding) as text:
             for _ in range(ends[header.end - 1]):
                 text.readline()
-            blocks = _without_spaces(text, separator) if spaced else iter(lambda: text.read(_BLOCK), "")
+            blocks = _without_spaces(text, separator) if spaced else _blocks(text)
             for part in data_rows(parse_blocks(blocks, separator, width, set_aside), header, set_aside):
                 yield part.select(columns)
 
@@ -120,9 +121,16 @@ def _find_separator(lines: Sequence[str]) -> tuple[str, int]:
     return separator, width
 
 
-def _without_spaces(text: IO[str], separator: str) -> Iterator[str]:
+def _blocks(text: IO[str]) -> Iterator[bytes]:
+    """Give the text as UTF-8. Small pieces are converted within the cache, and let other threads run between them."""
+    size = min(_PIECE, _BLOCK)
+    pieces = iter(lambda: text.read(size).encode(), b"")
+    return iter(lambda: b"".join(islice(pieces, _BLOCK // size)), b"")
+
+
+def _without_spaces(text: IO[str], separator: str) -> Iterator[bytes]:
     rows = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     while some := list(islice(rows, 500)):
         block = io.StringIO()
         csv.writer(block, delimiter=separator, lineterminator="\n").writerows(some)
-        yield block.getvalue()
+        yield block.getvalue().encode()

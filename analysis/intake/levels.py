@@ -43,7 +43,7 @@ def make_factor(
 ) -> Factor:
     """Group a dictionary-coded column by the user's choices, then its role or the preset, then its spelling."""
     coded = cells.cast(pa.dictionary(pa.int32(), pa.string())).combine_chunks()
-    codes, values = coded.indices.to_numpy(), [tidy(value) for value in coded.dictionary.to_pylist()]
+    codes, values = coded.indices.to_numpy().astype(np.intp), [tidy(value) for value in coded.dictionary.to_pylist()]
     counts = np.bincount(codes, minlength=len(values))
     proposed = _propose(values, counts, column, role, age_bands)
     if preset == "nvdrs":

@@ -35,17 +35,15 @@ def is_placeholder(text: str) -> bool:
 
 def without_placeholders(narratives: pa.ChunkedArray) -> pa.ChunkedArray:
     """Null the placeholders, without copying any text."""
+    # One search of all the chunks, since Arrow compiles the pattern anew for each.
+    short = pc.unique(narratives.filter(pc.less_equal(pc.binary_length(narratives), _LONGEST)))
+    likely = short.filter(pc.match_substring_regex(short, _ONLY_SUCH_WORDS)).to_pylist()
+    found = pa.array(filter(is_placeholder, likely), narratives.type)
+    if not len(found):
+        return narratives
     chunks = []
-    for chunk in narratives.chunks:
-        short = pc.unique(chunk.filter(pc.less_equal(pc.binary_length(chunk), _LONGEST)))
-        found = [
-            text
-            for text in short.filter(pc.match_substring_regex(short, _ONLY_SUCH_WORDS)).to_pylist()
-            if is_placeholder(text)
-        ]
-        if found:
-            chunk = pa.concat_arrays([chunk]) if chunk.offset else chunk
-            kept = pc.and_not(pc.is_valid(chunk), pc.is_in(chunk, pa.array(found, chunk.type)))
-            chunk = pa.Array.from_buffers(chunk.type, len(chunk), [kept.buffers()[1], *chunk.buffers()[1:]])
-        chunks.append(chunk)
+    for chunk in filter(len, narratives.chunks):
+        chunk = pa.concat_arrays([chunk]) if chunk.offset else chunk
+        kept = pc.and_not(pc.is_valid(chunk), pc.is_in(chunk, found))
+        chunks.append(pa.Array.from_buffers(chunk.type, len(chunk), [kept.buffers()[1], *chunk.buffers()[1:]]))
     return pa.chunked_array(chunks, narratives.type)

@@ -137,9 +137,7 @@ def _read_word2vec(path: Path) -> tuple[list[str], np.ndarray]:
         if _is_text_row(second) or (second.isascii() and not _is_named_binary(path)):
             words, table = _read_text(chain([[second]], _blocks(stream)), dimensions, line=2)
         else:
-            start = stream.tell() - len(second)
-            stream.seek(0)
-            words, table = _read_binary(stream.read(), dimensions, at=start)
+            words, table = _read_binary(chain([second], iter(lambda: stream.read(1 << 19), b"")), count, dimensions)
     if len(words) != count:
         fault = "is cut short" if len(words) < count else "has a wrong first line"
         raise _UnusableError(
@@ -224,15 +222,23 @@ def _parse(rows: list[bytes]) -> np.ndarray:
     return column["number"].to_numpy()
 
 
-def _read_binary(data: bytes, dimensions: int, *, at: int) -> tuple[list[str], np.ndarray]:
-    words, starts, width = [], [], 4 * dimensions
-    while (space := data.find(b" ", at)) >= 0 and space + width < len(data):
-        words.append(data[at:space].lstrip(b"\n").decode(errors="replace"))
-        starts.append(space + 1)
-        at = space + 1 + width
-    if not words:
-        return words, np.empty((0, dimensions), np.float32)
-    return words, np.lib.stride_tricks.sliding_window_view(np.frombuffer(data, np.uint8), width)[starts].view("<f4")
+def _read_binary(blocks: Iterator[bytes], count: int, dimensions: int) -> tuple[list[str], np.ndarray]:
+    """Give every word, and the first `count` vectors. A block at a time, the file takes no memory beside them."""
+    words: list[str] = []
+    width, data = 4 * dimensions, b""
+    table = np.empty((count, width), np.uint8)
+    for block in blocks:
+        data, at, starts = data + block, 0, []
+        rows, last = table[len(words) :], len(data) - width
+        while 0 <= (space := data.find(b" ", at)) < last:
+            words.append(data[at:space].lstrip(b"\n").decode(errors="replace"))
+            starts.append(space + 1)
+            at = space + 1 + width
+        if starts := starts[: len(rows)]:
+            rows[: len(starts)] = np.lib.stride_tricks.sliding_window_view(np.frombuffer(data, np.uint8), width)[starts]
+        if len(data := data[at:]) > _LONGEST_LINE + width:
+            break
+    return words, table.view("<f4")
 
 
 def _load_table(path: Path) -> np.ndarray:
