@@ -110,12 +110,18 @@ def demo_server(demo_study):
 
 @pytest.fixture
 def visit(browser):
-    """Open `visit(server, "heatmap?by=Sex")` in a new tab. The test fails if a tab is left with an error."""
+    """Open `visit(server, "heatmap?by=Sex")` in a new tab. The test fails if a tab is left with an error.
+
+    `wait=False` is for an address that doesn't lead to the dashboard.
+    """
     visitors = []
 
-    def open_tab(server, path="", **options):
+    def open_tab(server, path="", *, wait=True, **options):
         visitors.append(dashboard.Visitor(browser, server, **options))
-        return visitors[-1].open(path)
+        if wait:
+            return visitors[-1].open(path)
+        visitors[-1].page.goto(f"{server.url}/{path}")
+        return visitors[-1]
 
     yield open_tab
     for visitor in visitors:
