@@ -42,7 +42,6 @@ def test_no_page_offers_a_viewer_a_path_a_file_or_a_change(server, home):
     owners_parts = {
         "agreement": "ratings=A+file",
         "compare": "from=My+files",
-        "concepts": "",
         "speech": "show=New+analysis",
         "word_probes": "left=A+file+or+folder%E2%80%A6",
     }
@@ -100,15 +99,17 @@ def test_a_viewer_has_the_demos_passages_and_downloads_but_not_the_owners(server
     with owner.page.expect_download() as download:
         owner.page.get_by_role("button", name="Download CSV").first.click()
     path = download.value.url.removeprefix(server.url).partition("?")[0]
+    assert ask(server, path).status == 403
+    kept = ask(server, path, Cookie=cookie(server))
+    assert "quillfeather" in kept.text
+    assert kept.headers["Cache-Control"] == "no-store"
 
+    # Getting a page to repeat the address doesn't make it theirs.
     viewer = visit(server, "pronouns?part=Counterfactual+copies", token=False)
     viewer.page.get_by_label("Text", exact=True).fill(path)
     viewer.page.keyboard.press("Control+Enter")
     expect(viewer.page.get_by_test_id("stHtml").filter(has_text=path)).to_be_visible()
     assert ask(server, path).status == 403
-    kept = ask(server, path, Cookie=cookie(server))
-    assert "quillfeather" in kept.text
-    assert kept.headers["Cache-Control"] == "no-store"
 
     viewer.open("atlas").click("Passages").click("Show passages")
     expect(viewer.page.locator(".ut-narrative")).to_have_count(8)

@@ -23,6 +23,7 @@ EVERY_ROUTE = {
 @pytest.fixture(scope="module")
 def server(copy_restricted, tmp_path_factory):
     study = copy_restricted(tmp_path_factory.mktemp("token") / "quillfeather")
+    (study.folder / "jobs").touch()  # In place of the folder, so that no visit sets off the slow atlas.
     with dashboard.serving(study.folder, env=dashboard.environment(**EVERY_ROUTE)) as running:
         yield running
 
