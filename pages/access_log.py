@@ -3,6 +3,7 @@
 import streamlit as st
 
 from analysis.views.access_log import access_log
+from analysis.views.export import to_csv
 from pages.kit import session, show
 
 COLUMNS = {"time": "Time (UTC)", "who": "Who", "action": "What", "detail": "Which", "through": "Through"}
@@ -17,4 +18,6 @@ show.notes(
 )
 if len(result.table):
     show.table(result, columns=COLUMNS)
-    show.details(result, key="access_log", image=False, with_notes=False)
+    st.download_button(
+        "Download CSV", lambda: to_csv(result).encode("utf-8-sig"), "access-log.csv", "text/csv", on_click="ignore"
+    )

@@ -25,7 +25,7 @@ def is_public(folder: Path, *, build: str | None = None) -> bool:
 def _is_public(folder: Path, build: str | None, changed: object) -> bool:
     study = open_study(folder, build=build)
     if study.published:
-        return True
+        return not _once_held_records(folder)  # Someone may have built records into its folder since.
     marks = [stage.facts["synthetic"] for stage in study.build.stages.values() if "synthetic" in stage.facts]
     borrowed_vectors = (study.settings.section("model") or {}).get("vectors")
     return bool(marks) and all(marks) and not (borrowed_vectors or _once_held_records(folder) or _has_real_runs(study))

@@ -31,7 +31,7 @@ def announce(found: Address) -> None:
     """Print the link, and open it unless the server is headless."""
     # A fixed token outlives this run, and a service's output is usually kept.
     link = f"{found.url}/?token={f'<{token.VARIABLE}>' if token.is_fixed() else token.token()}"
-    lines = ["Undertold is ready. Keep this link to yourself: whoever has it can change the study.", f"URL: {link}"]
+    lines = ["Undertold is ready. Keep this link to yourself: it is the key to the study.", f"URL: {link}"]
     if sign_in.is_on() or found.is_exposed:
         others = "People on the list sign in at" if sign_in.is_on() else "Others can look, and change nothing, at"
         lines.append(f"{others} {found.url_for_others}")
