@@ -79,8 +79,7 @@ class Report:
     @property
     def synthetic(self) -> str:
         """What is made up, anywhere in the report."""
-        marks = dict.fromkeys(exhibit.result.source.synthetic for exhibit in self.exhibits)
-        return ". ".join(filter(None, marks))
+        return methods.made_up(self.receipts.figures)
 
     @property
     def audit(self) -> str:

@@ -51,6 +51,13 @@ def policy_in_words(policy: Policy) -> str:
     )
 
 
+def made_up(receipts: Sequence[Receipt]) -> str:
+    """Say what is synthetic and, unless it is true of them all, in which figures."""
+    marks = ". ".join(dict.fromkeys(part for one in receipts for part in one.synthetic.split(". ") if part))
+    marked = [bool(one.synthetic) for one in receipts]
+    return f"{figures_in_words(marked).capitalize()} only. {marks}" if marks and not all(marked) else marks
+
+
 def figures_in_words(marked: Sequence[bool]) -> str:
     """Name the marked figures by number, or give nothing."""
     numbers = [str(number) for number, used in enumerate(marked, 1) if used]

@@ -40,8 +40,8 @@ from .receipts import Receipts, read_receipts
 
 # The finding goes above a wide figure, or beside a tall one.
 _ABOVE = Box(MARGIN, 1.15, ACROSS, 0.95), Box(MARGIN, 2.2, ACROSS, 4.2)
-_BESIDE = Box(MARGIN, 1.3, 3.1, 2.9), Box(3.95, 1.25, ACROSS - 3.35, 5.65)
-_NOTES_BELOW, _NOTES_BESIDE = Box(MARGIN, 6.42, ACROSS, 0.52), Box(MARGIN, 4.3, 3.1, 2.6)
+_BESIDE = Box(MARGIN, 1.3, 2.95, 3.3), Box(3.8, 1.25, ACROSS - 3.2, 5.65)
+_NOTES_BELOW, _NOTES_BESIDE = Box(MARGIN, 6.42, ACROSS, 0.52), Box(MARGIN, 4.7, 2.95, 2.2)
 _BODY = Box(MARGIN, 1.3, ACROSS, 5.5)
 _FOOT = 7.02
 _FEWEST_PIXELS = 68
@@ -106,12 +106,12 @@ def _plan(exhibit: Exhibit) -> _Plan | None:
     layout = chart["figure"]["layout"]
     height = layout["height"] = min(int(layout["height"]), pictures.TALLEST)
     # A figure that states a least width has long labels beside it, and is cramped at that width.
-    narrowest = 840 if "minWidth" in (layout.get("meta") or {}) else 700
+    narrowest = 800 if "minWidth" in (layout.get("meta") or {}) else 700
 
     def pixels(box: Box) -> float:
         return max(height / box.height, narrowest / box.width, _FEWEST_PIXELS)
 
-    beside = pixels(_BESIDE[1]) < 0.85 * pixels(_ABOVE[1])
+    beside = pixels(_BESIDE[1]) < 0.93 * pixels(_ABOVE[1])
     box = (_BESIDE if beside else _ABOVE)[1]
     layout["height"] = max(height, int(min(box.height * pixels(box), 1.4 * height)))
     return _Plan(pictures.Frame(chart, min(round(box.width * pixels(box)), 1_600), layout["height"]), beside)

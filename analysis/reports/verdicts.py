@@ -11,7 +11,7 @@ from ..released import Released, Source
 from ..study.study import Study
 from .comparing import Difference, Table
 from .files import open_report
-from .methods import figures_in_words
+from .methods import figures_in_words, made_up
 from .receipts import Cell
 from .verifying import DIFFERS, REWORDED, SAME, UNCHECKED, Check, check
 
@@ -24,8 +24,7 @@ def verify(study: Study, report: bytes, *, progress: Progress = silent) -> Relea
     """Give a row a figure. `details` has `reproduced`, `unchanged`, `reasons` in words, and the `cells` that differ."""
     opened = open_report(report)
     checks = check(study, opened, progress=progress)
-    marks = dict.fromkeys(one.receipt.synthetic for one in checks)
-    source = Source(study.title, ". ".join(filter(None, marks)), study.policy.sentence)
+    source = Source(study.title, made_up(opened.receipts.figures), study.policy.sentence)
     # Each value has just passed the gate, or is the report's own under a policy that is still in force.
     figures = pd.DataFrame([_figure(number, one) for number, one in enumerate(checks, 1)], columns=_FIGURES)
     rows = [row for number, one in enumerate(checks, 1) for row in _cells(number, one)]

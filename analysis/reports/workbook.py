@@ -104,7 +104,8 @@ def read(data: bytes) -> tuple[Receipts, set[int]]:
 
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names if _is_ours(name)}
+            names = filter(_is_ours, book.sheet_names)
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in names}
     except CalamineError:
         raise InputError("This workbook can't be read. It may be damaged.") from None
     receipts = read_receipts("".join(str(row[0])[1:-1] for row in sheets.get(_STORE, [])[1:]))
