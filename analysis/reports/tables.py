@@ -23,6 +23,7 @@ _HEADINGS = {
     **{name: name for name in ("n", "p", "q")},
 }
 _FOR_DRAWING = {"overall", "words", "differs", "x", "y", "before_x", "before_y", "after_x", "after_y"}
+_COUNTS = {"records", "events", "mentions"}
 _SUBJECTS = {"topic", "label", "code"}
 _NOT_AMOUNTS = {"topic", "rank", "year", "version"}
 _LONGEST_LIST = 6
@@ -62,7 +63,8 @@ def readable(names: Sequence[str], rows: Sequence[Sequence[Cell]], *, titles: Ma
         if name == "odds_ratio":
             cells = ["reference" if marked else cell for cell, marked in zip(cells, references, strict=True)]
         numeric = not any(isinstance(value, str | list | bool) for value in values)
-        blanks = (WITHHELD if numeric and withheld else "–" for withheld in hidden)
+        # A count may be withheld in a row that is shown, to protect another row's.
+        blanks = (WITHHELD if numeric and (withheld or name in _COUNTS) else "–" for withheld in hidden)
         columns.append(Column(heading, [cell or blank for cell, blank in zip(cells, blanks, strict=True)], numeric))
     return [column for column in columns if column.heading != "Status" or set(column.cells) != {SHOWN}]
 

@@ -1,6 +1,7 @@
 """The report's tables as a workbook: a sheet a figure, at full precision."""
 
 import io
+import json
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -17,6 +18,9 @@ from .tables import as_cell, is_share
 _STORE = "For undertold verify"
 _PIECE = 30_000
 """A cell holds 32,767 characters."""
+_HEAD = {"bold": True, "font_color": "#ffffff", "bg_color": style.TEAL}
+# The indent keeps a heading clear of its filter's arrow.
+_RIGHT = {"align": "right", "indent": 2}
 _FORMATS: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 15, "font_color": style.INK},
     "label": {"bold": True, "valign": "top", "text_wrap": True},
@@ -24,11 +28,12 @@ _FORMATS: dict[str, dict[str, Any]] = {
     "small": {"text_wrap": True, "valign": "top", "font_color": style.MUTED, "font_size": 10},
     "mark": {"bold": True, "text_wrap": True, "valign": "top", "font_color": style.ORANGE},
     "link": {"font_color": style.TEAL, "underline": 1, "valign": "top"},
-    "head": {"bold": True, "font_color": "#ffffff", "bg_color": style.TEAL},
-    "share": {"num_format": "0.0%"},
-    "p": {"num_format": "[<0.001]0.0E+00;0.000"},
-    "count": {"num_format": "#,##0"},
-    "real": {"num_format": "#,##0.000"},
+    "head": _HEAD,
+    "head of numbers": _HEAD | _RIGHT,
+    "share": {"num_format": "0.0%"} | _RIGHT,
+    "p": {"num_format": "[<0.001]0.0E+00;0.000"} | _RIGHT,
+    "count": {"num_format": "#,##0"} | _RIGHT,
+    "real": {"num_format": "#,##0.000"} | _RIGHT,
     "text": {},
 }
 
@@ -72,7 +77,7 @@ def write(report: Report) -> bytes:
         "Synthetic": report.synthetic,
         "Content notice": report.notice,
         "The data": f"{report.summary} {CAUTION}",
-        "Policy": f"{report.policy} A withheld value is an empty cell, in a row whose status says so.",
+        "Policy": f"{report.policy} A withheld value is an empty cell.",
         "Sharing": report.audit,
         "Methods": report.methods,
         "Made": report.date,
@@ -86,7 +91,7 @@ def write(report: Report) -> bytes:
     book.pairs("Data statement", "Data statement", [("Short form", report.summary), *report.statement.items()])
     book.pairs("Receipts", "Methods and receipts", [pair for one in report.exhibits for pair in _receipt(one)])
 
-    store, text = book.book.add_worksheet(_STORE), _without_rows(report.receipts).model_dump_json(ensure_ascii=True)
+    store, text = book.book.add_worksheet(_STORE), _without_rows(report.receipts)
     book.text(
         store, 0, 0, "`undertold verify STUDY THIS-FILE` reads this sheet, and checks the others' cells.", "label"
     )
@@ -143,7 +148,8 @@ def _table(book: _Book, name: str, exhibit: Exhibit, report: Report) -> None:
         top += 1
     top += 1
     for place, column in enumerate(columns):
-        book.text(sheet, top, place, column, "head")
+        has_text = any(isinstance(row[place], str) for row in rows)
+        book.text(sheet, top, place, column, "head" if has_text else "head of numbers")
         for at, row in enumerate(rows, top + 1):
             if isinstance(value := row[place], str):
                 book.text(sheet, at, place, value)
@@ -184,8 +190,10 @@ def _receipt(exhibit: Exhibit) -> list[tuple[str, str]]:
     ]
 
 
-def _without_rows(receipts: Receipts) -> Receipts:
-    return receipts.model_copy(update={"figures": [one.model_copy(update={"rows": []}) for one in receipts.figures]})
+def _without_rows(receipts: Receipts) -> str:
+    """The sheets hold the rows, so that it is the numbers people see that are checked."""
+    figures = [one.model_copy(update={"rows": []}) for one in receipts.figures]
+    return json.dumps(receipts.model_copy(update={"figures": figures}).model_dump(mode="json"))
 
 
 def _is_ours(name: str) -> bool:
@@ -205,8 +213,8 @@ def _look(value: float, column: str, columns: Sequence[str]) -> str:
 
 
 def _width(column: str, values: Sequence[Cell]) -> int:
-    longest = max((len(value) for value in values if isinstance(value, str)), default=9)
-    return min(max(longest + 1, len(column) + 4), 48)
+    longest = max((len(value) for value in values if isinstance(value, str)), default=12)
+    return min(max(longest + 1, len(column) + 5), 48)
 
 
 def _height(text: str, width: int) -> int:
