@@ -14,7 +14,7 @@ RELATIVE, ABSOLUTE = 1e-6, 1e-7
 _WORDING = {"label", "words", "reason", "note", "status", "title"}
 """Text that describes a row without saying which row it is or what was found."""
 _NUMBERED = {"topic", "rank", "multiple", "topics"}
-_FIRST_SAID = ("odds_ratio", "share", "estimate", "adjusted_estimate", "value", "records")
+_FIRST_SAID = ("odds_ratio", "share", "adjusted_share", "estimate", "adjusted_estimate", "value", "records")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Difference:
         """Orders differences so that the greatest is the one to tell first."""
         rank = -_FIRST_SAID.index(self.column) if self.column in _FIRST_SAID else -len(_FIRST_SAID)
         if isinstance(self.before, int | float) and isinstance(self.after, int | float):
-            size = abs(self.after - self.before) / (1 if self.column == "share" else abs(self.before) + abs(self.after))
+            size = abs(self.after - self.before) / (1 if "share" in self.column else abs(self.before) + abs(self.after))
             return self.matters, True, rank, size
         return self.matters, False, rank, 0
 
@@ -66,6 +66,7 @@ def differences(before: Table, after: Table, *, same_topics: bool = True) -> lis
     keys = _keys(shared, old, new) + ["label"] * (not same_topics and "label" in shared)
     gone = [Difference("", name, None, None, "column gone") for name in before.columns if name not in shared]
     olds, news = dict(_keyed(old, keys)), dict(_keyed(new, keys))
+    telling = [name for name in keys if len({row[name] for row in (*old, *new)}) > 1] or keys
     found = []
     for key in olds | news:
         was, now = olds.get(key, {}), news.get(key, {})
@@ -74,7 +75,7 @@ def differences(before: Table, after: Table, *, same_topics: bool = True) -> lis
             names = [name for name in shared if name not in keys and not _same(was.get(name), now.get(name), name)]
             if change != "changed" and not set(names) - _WORDING:
                 names = keys[-1:] or shared[:1]
-            row = _name(now or was, keys)
+            row = _name(now or was, telling)
             found += [Difference(row, name, was.get(name), now.get(name), change) for name in names]
     return gone + found
 

@@ -55,6 +55,11 @@ def _is_proved(one: Check) -> bool:
 def _figure(number: int, one: Check) -> list[Cell]:
     receipt, outcome = one.receipt, one.as_made if one.as_made.verdict == DIFFERS else one.now
     example = _example(max(outcome.differences, key=lambda cell: cell.weight), one) if outcome.differences else ""
+    for change in ("added", "gone"):
+        if (
+            rows := len({cell.row for cell in outcome.differences if cell.change == f"row {change}"})
+        ) and "→" in example:
+            example += f"; {rows:,} row{'s' * (rows > 1)} {change}"
     why = "; ".join(dict.fromkeys([*one.as_made.why, *one.now.why]))
     return [
         *(number, receipt.title, Table(receipt.columns, receipt.rows).numbers(), one.as_made.verdict, one.now.verdict),

@@ -8,7 +8,8 @@ import streamlit as st
 from analysis.released import Released
 from analysis.reports.contents import Report, compose
 from analysis.reports.files import LARGEST, NAMES, as_bytes
-from analysis.study.study import Study
+from analysis.study.study import Study, open_study
+from analysis.views.export import to_csv
 
 from . import access, session, show, uploads
 
@@ -76,8 +77,9 @@ def verified() -> Released | None:
     label, most = "A report, slides, a workbook or a receipt", LARGEST // 10**6
     if not (uploaded := st.file_uploader(label, kinds, key="_report", max_upload_size=most)):
         return None
-    study = session.study()
-    asked = (uploaded.file_id, study, study.workspace.revision())
+    # "Now" is the newest build, even if this browser has stayed on an earlier one.
+    study = open_study(session.folder())
+    asked = (uploaded.file_id, study.folder, study.build.id, study.policy, study.workspace.revision())
     return uploads.remembered("verified", asked, lambda: verify(study, uploaded.getvalue()))
 
 
@@ -86,13 +88,21 @@ def verdict(result: Released) -> None:
     reproduced, unchanged = result.details["reproduced"], result.details["unchanged"]
     (st.success if reproduced and unchanged else st.info if reproduced else st.warning)(show.inert(result.finding))
     show.table(result, columns=_FIGURES)
-    show.notes(*result.details["reasons"])
-    show.details(result, key="verification", image=False)
-    if len((cells := result.details["cells"]).table):
+    show.notes(*result.details["reasons"], *result.notes)
+    cells = result.details["cells"]
+    with st.container(horizontal=True):
+        _csv(result, "Download this table", "verification.csv")
+        if len(cells.table):
+            _csv(cells, "Download the cells that differ", "differences.csv")
+    if len(cells.table):
         st.subheader("Each cell that differs")
         # A column of both numbers and words can't be sent as it is.
         texts = cells.derive(lambda rows: rows.astype({"reported": "str", "recomputed": "str"}))
         show.table(texts, columns=_CELLS)
+
+
+def _csv(result: Released, label: str, name: str) -> None:
+    st.download_button(label, lambda: to_csv(result).encode("utf-8-sig"), name, "text/csv", on_click="ignore")
 
 
 @lru_cache(maxsize=4)

@@ -59,7 +59,7 @@ def test_after_a_year_of_records_and_edits_the_old_numbers_are_proved(later, wri
     cell = next(
         row
         for row in verify(later, written / "tables.xlsx", "--cells")[1]
-        if (row["figure"], row["row"], row["column"]) == (2, "Debt, Suicide", "mentions")
+        if (row["figure"], row["row"], row["column"]) == (2, "Suicide", "mentions")
     )
     old, added = (table["text"][table["manner"] == "Suicide"] for table in (records, new))
     assert cell["reported"] == old.str.contains(r"\b(?:rent|debt)\b").sum()
@@ -96,7 +96,7 @@ def test_a_tighter_policy_prints_nothing_that_it_withholds(later, written, cli, 
     write_settings(later, {"policy": {"min_count": homicide["mentions"] + 1}})
     status, cells = verify(later, written, "--cells")
     assert (status, set(column(cells, "reported"))) == (1, {None})
-    hidden = [cell for cell in cells if cell["row"] == "Debt, Homicide" and cell["column"] in ("mentions", "share")]
+    hidden = [cell for cell in cells if cell["row"] == "Homicide" and cell["column"] in ("mentions", "share")]
     assert column(hidden, "recomputed") == [None] * 4
     assert all(cell["why"].startswith("the policy changed (min_count from 10 to") for cell in hidden)
     assert all("→" not in example for example in column(verify(later, written)[1], "example"))
