@@ -116,7 +116,7 @@ def _scene_of(released: Released, key: str, options: dict[str, Any]) -> Scene:
     page, asked = session.page(), stored_question(released)
     if asked:
         typed = _boxes_in(set(_texts(asked)))
-    elif key == "pronoun_probe" and DEFAULT_MODEL in released.source.name:
+    elif key == "pronoun_probe" and DEFAULT_MODEL.endswith(released.source.name):
         box = f"{_SENTENCE}{st.session_state.get('blank')}"
         typed = {box: st.session_state[box]}
     elif page == "pronouns" and key != "pronoun_probe" and released.source.synthetic:

@@ -233,6 +233,7 @@ def details(
     if page := _collecting.get():
         page.results.setdefault(key, Shown(key, released, columns=columns))
         return
+    options = st.session_state.get(f"_options_{key}", {})
     if with_notes:
         notes(*released.notes)
     with st.container(horizontal=True, vertical_alignment="center", key=f"downloads_{key}", gap="xsmall"):
@@ -254,14 +255,18 @@ def details(
         if access.can_change() and st.button("Save as scene", key=f"scene_{key}"):
             from . import scenes  # It shows through this module.
 
-            scenes.save(released, key=key, options=st.session_state.get(f"_options_{key}", {}))
+            scenes.save(released, key=key, options=options)
     with st.expander("The numbers", key=f"table_{key}", on_change="rerun") as numbers:
         if numbers.open:
             table(released, columns=columns)
     if released.method:
-        with st.expander("How this was computed"):
-            policy = [f"{released.source.policy}."] if released.source.policy else []
-            st.html("".join(f"<p>{escape(part)}</p>" for part in [*released.method.split("\n\n"), *policy]))
+        with st.expander("How this was computed", key=f"method_{key}", on_change="rerun") as method:
+            if method.open:
+                from . import receipt  # It shows through this module.
+
+                policy = [f"{released.source.policy}."] if released.source.policy else []
+                st.html("".join(f"<p>{escape(part)}</p>" for part in [*released.method.split("\n\n"), *policy]))
+                receipt.draw(released, key=key, options=options)
 
 
 def table(released: Released, *, columns: Mapping[str, Any] | None = None) -> None:
