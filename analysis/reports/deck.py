@@ -51,6 +51,7 @@ def new_deck(title: str) -> Any:
     """Start from python-pptx's template, made wide, recoloured, and rid of its author and spare layouts."""
     deck: Any = Presentation()
     deck.slide_width, deck.slide_height = Inches(WIDTH), Inches(HEIGHT)
+    deck.element.sldSz.attrib.pop("type", None)
     about, now = deck.core_properties, datetime.now(UTC)
     about.title, about.author, about.last_modified_by, about.comments = clean(title)[:255], "", "", ""
     about.created, about.modified, about.language = now, now, "en-US"

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,10 +13,9 @@ from ..study.study import Study
 from . import seals
 from .contents import Report, compose
 from .receipts import Receipts, read_receipts
+from .seals import LARGEST
 
 NAMES = {".html": "report.html", ".pptx": "slides.pptx", ".xlsx": "tables.xlsx", ".json": "receipts.json"}
-LARGEST = 300 * 10**6
-"""Bytes of a report to read, packed or unpacked."""
 
 
 @dataclass(frozen=True)
@@ -111,10 +109,10 @@ def open_report(data: bytes) -> Opened:
 
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                _refuse_past(sum(member.file_size for member in archive.infolist()))
+                _refuse_past(seals.unpacked_size(archive))
                 is_deck = "ppt/presentation.xml" in archive.namelist()
             receipts, edited = (slides if is_deck else workbook).read(data)
-        except (zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError, EOFError):
+        except seals.UNPACKING:
             raise InputError("This file can't be unpacked. It may be damaged.") from None
         unchecked = "its pictures, its tables and any text but the findings" if is_deck else unchecked
     note = f"This file was saved again after Undertold wrote it. These are not checked: {unchecked}."

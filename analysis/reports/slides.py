@@ -74,8 +74,9 @@ def write(report: Report) -> tuple[bytes, list[str]]:
     _prose(deck, report, "Data statement", [(f"{name}.", text) for name, text in report.statement.items()], 14)
     _prose(deck, report, "Receipts", list(_receipts(report)), 12)
     _store(deck, report.receipts)
+    deck.core_properties.identifier = seals.BLANK
     deck.save(file := io.BytesIO())
-    return seals.sealed_zip(file), remarks
+    return seals.sealed_office(file.getvalue()), remarks
 
 
 def read(data: bytes) -> tuple[Receipts, set[int]]:

@@ -99,8 +99,9 @@ def write(report: Report) -> bytes:
     for row, start in enumerate(range(0, len(text), _PIECE), 1):
         # Editors trim a cell's outer spaces.
         book.text(store, row, 0, f"|{text[start : start + _PIECE]}|")
+    book.book.set_custom_property("Seal", seals.BLANK)
     book.book.close()
-    return seals.sealed_zip(file)
+    return seals.sealed_office(file.getvalue())
 
 
 def read(data: bytes) -> tuple[Receipts, set[int]]:

@@ -7,7 +7,8 @@ import streamlit as st
 
 from analysis.released import Released
 from analysis.reports.contents import Report, compose
-from analysis.reports.files import LARGEST, NAMES, as_bytes
+from analysis.reports.files import NAMES, as_bytes
+from analysis.reports.seals import LARGEST
 from analysis.study.study import Study, open_study
 from analysis.views.export import to_csv
 

@@ -165,7 +165,7 @@ def test_only_an_untouched_file_of_ours_is_replaced(talked, written, tmp_path, c
     deck.slides[1].shapes.title.text = "An afternoon's work"
     deck.save(out / "slides.pptx")
     (out / "edited.html").write_bytes((out / "report.html").read_bytes().replace(b">Methods<", b">Our methods<"))
-    (out / "theirs.xlsx").write_text("theirs")
+    openpyxl.Workbook().save(out / "theirs.xlsx")
     (out / "plain").write_text("theirs")
     before = {path: path.read_bytes() for path in out.iterdir()}
     for name in ("", "slides.pptx", "edited.html", "theirs.xlsx", "plain", "report.pdf"):
