@@ -3,7 +3,18 @@
 import sys
 from importlib import import_module
 
-GROUPS = ("building", "narratives", "intake", "places", "words", "coding", "validation", "comparison", "speech")
+GROUPS = (
+    "building",
+    "scale",
+    "narratives",
+    "intake",
+    "places",
+    "words",
+    "coding",
+    "validation",
+    "comparison",
+    "speech",
+)
 
 if unknown := set(sys.argv[1:]) - set(GROUPS):
     sys.exit(f"No such group: {', '.join(sorted(unknown))}. Choose from {', '.join(GROUPS)}.")

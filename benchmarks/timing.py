@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 import timeit
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,14 +41,20 @@ def best(work: Callable[[], object], repeat: int = 5) -> float:
     return min(timeit.repeat(work, number=1, repeat=repeat))
 
 
-def whole_process(arguments: Sequence[object]) -> tuple[float, float]:
+def whole_process(arguments: Sequence[object], variables: Mapping[str, str] | None = None) -> tuple[float, float]:
     """Run `python ARGUMENTS...`, and give its seconds and its peak memory in GB (on Linux)."""
     # A child's peak starts from its parent's size, so the parent must be a small process and not this one.
     measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True, stdout=s.DEVNULL)"
     measure += "; print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     command, start = [sys.executable, "-S", "-c", measure, sys.executable, *map(str, arguments)], time.perf_counter()
-    peak = subprocess.run(command, check=True, capture_output=True).stdout
+    peak = subprocess.run(command, check=True, capture_output=True, env={**os.environ, **(variables or {})}).stdout
     return time.perf_counter() - start, int(peak) * 1024 / 1e9
+
+
+def peak_note(peak: float, allowed: float | None = None) -> str:
+    """Word a peak of memory, in GB."""
+    limit = f" of {allowed:g} allowed{'' if peak < allowed else ', missed'}" if allowed else ""
+    return f"peak {peak:.1f} GB{limit}"
 
 
 def public_data() -> Path:
