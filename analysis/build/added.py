@@ -1,6 +1,7 @@
 """Adding records under the frozen model: the vocabulary, vectors and atoms stay, so topics and labels do too."""
 
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,10 @@ from ..study.draft import Draft
 from ..study.factors import Factor
 from ..study.narratives import read_factors
 from ..text.cells import UNKNOWN
-from ..text.corpus import cut_narratives
+from ..text.corpus import BATCH, cut_narratives
 from .choices import choices_for_file, portable
 from .model import assignment_stage
-from .records import factors_of, input_digests, is_synthetic, write_records
+from .records import factors_of, input_digests, is_synthetic, storing_narratives, write_records
 from .text import TextStages, read_vocabulary
 
 
@@ -46,7 +47,8 @@ def add_records(draft: Draft, added: AddedFile, *, progress: Progress) -> dict[s
         update={"keep": tuple(factor.column for factor in old_factors), "number_rows": not saved.id}
     )
     choices = choices_for_file(saved, added.file, added.narratives_file)
-    files, records = input_digests(choices), read_records(choices)
+    parts: list[pa.Table] = []
+    files, records = input_digests(choices), read_records(choices, store=parts.append)
     if is_synthetic(added.file) != before.facts["synthetic"]:
         raise InputError(
             "Real and synthetic records can't share a study, since every figure says which it shows. Build a new "
@@ -54,33 +56,40 @@ def add_records(draft: Draft, added: AddedFile, *, progress: Progress) -> dict[s
         )
 
     ids, fresh = _new_ids(records, old_ids, seen_before=files in [one["inputs"] for one in _files_of(before.facts)])
-    narratives = records.narratives.rename_columns(before.facts["columns"]).filter(fresh)
+    narratives = pa.concat_tables(parts).rename_columns(before.facts["columns"]).filter(fresh)
     new_factors = {factor.name: replace(factor, codes=factor.codes[fresh]) for factor in factors_of(records)}
     new_levels = {old.column: _new_levels(old, new_factors[old.name]) for old in old_factors if old.name in new_factors}
-    vocabulary = read_vocabulary(draft.stages["vocabulary"])
+    corpus = cut_narratives(narratives) if len(ids) else None
+    terms, unknown = read_vocabulary(draft.stages["vocabulary"]).read(corpus) if corpus is not None else (None, None)
     report = {
         "inputs": files,
         "report": records.report,
         "added": len(ids),
         "repeated_ids": len(fresh) - len(ids),
-        "unknown_share": vocabulary.read(cut_narratives(narratives))[1] if len(ids) else None,
+        "unknown_share": unknown,
         "new_levels": {column: levels for column, levels in new_levels.items() if levels},
         "columns_missing": [factor.column for factor in old_factors if factor.name not in new_factors],
     }
-    if not len(ids):
+    if corpus is None or terms is None:
         return report
 
     def make(out: Path) -> dict[str, Any]:
         all_ids = pa.concat_arrays([old_ids, ids])
         factors = [_extended(factor, new_factors.get(factor.name), len(ids)) for factor in old_factors]
-        stored = write_records(out, all_ids, pa.concat_tables([before.table("narratives"), narratives]), factors)
+        with storing_narratives(out) as store:
+            for part in chain(before.batches("narratives", BATCH), [narratives]):
+                store(part)
+        stored = write_records(out, all_ids, factors)
         return {**before.facts, **stored, "added": [*before.facts["added"], report]}
 
-    draft.stage("records", [before.key, files], make)
-    progress("Indexing words", 0.3)
+    # These are made again only if another release made them, or their files are damaged.
     text = TextStages(draft)
     text.index()
     text.terms()
+    del text
+    draft.stage("records", [before.key, files], make)
+    progress("Indexing words", 0.3)
+    TextStages(draft).extend(corpus, terms)
     progress("Reading each narrative for its topics", 0.7)
     assignment_stage(draft)
     earlier = draft.changes.get("added", draft.settings.section("added")) or []

@@ -1,5 +1,7 @@
 """The `records` stage: the study's own copy of ids, narratives and groupable columns."""
 
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from ..study.files import file_digest, save_arrays, save_json
 from .choices import portable
 
 SYNTHETIC_MARK = b"undertold.synthetic"
+_NARRATIVES = "narratives.parquet"
 _ROW_GROUP = 500
 """Small, so that reading one narrative doesn't unpack a hundred thousand."""
 
@@ -28,8 +31,9 @@ def records_stage(draft: Draft, choices: RecordChoices) -> Stage:
         asked = before.facts["asked"]
 
     def make(out: Path) -> dict[str, Any]:
-        records = read_records(choices)
-        return write_records(out, records.ids, records.narratives, factors_of(records)) | {
+        with storing_narratives(out) as store:
+            records = read_records(choices, store=store)
+        return write_records(out, records.ids, factors_of(records)) | {
             "inputs": files,
             "asked": asked,
             "choices": _saved(records.choices, draft),
@@ -64,11 +68,37 @@ def factors_of(records: Records) -> list[Factor]:
     ]
 
 
-def write_records(out: Path, ids: pa.Array, narratives: pa.Table, factors: list[Factor]) -> dict[str, Any]:
-    """Store records, and give the facts that later stages depend on."""
+@contextmanager
+def storing_narratives(out: Path) -> Iterator[Callable[[pa.Table], None]]:
+    """Give a function that writes narratives a run of records at a time, in row groups of one size."""
+    with ExitStack() as stack:
+        writer: Any = None
+        waiting: Any = None
+
+        def store(narratives: pa.Table) -> None:
+            nonlocal writer, waiting
+            if writer is None:
+                # Statistics would copy whole narratives into the file's footer, for no use.
+                options = {"use_dictionary": False, "write_statistics": False}
+                writer = stack.enter_context(pq.ParquetWriter(out / _NARRATIVES, narratives.schema, **options))
+            else:
+                narratives = pa.concat_tables([waiting, narratives])
+            if ready := len(narratives) // _ROW_GROUP * _ROW_GROUP:
+                writer.write_table(narratives[:ready], _ROW_GROUP)
+            waiting = narratives[ready:]
+
+        yield store
+        if len(waiting):
+            writer.write_table(waiting)
+
+
+def write_records(out: Path, ids: pa.Array, factors: list[Factor]) -> dict[str, Any]:
+    """Store the rest of the records beside their narratives, and give the facts that later stages depend on."""
     pq.write_table(pa.table({"id": ids}), out / "ids.parquet", 100 * _ROW_GROUP)
-    # Statistics would copy whole narratives into the file's footer, for no use.
-    pq.write_table(narratives, out / "narratives.parquet", _ROW_GROUP, use_dictionary=False, write_statistics=False)
     save_json(out / "factors.json", [{"name": f.name, "column": f.column, "levels": f.levels} for f in factors])
     save_arrays(out, codes=np.array([factor.codes for factor in factors], np.int16).reshape(len(factors), len(ids)))
-    return {"records": len(ids), "columns": narratives.column_names, "text": file_digest(out / "narratives.parquet")}
+    return {
+        "records": len(ids),
+        "columns": pq.read_schema(out / _NARRATIVES).names,
+        "text": file_digest(out / _NARRATIVES),
+    }

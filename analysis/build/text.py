@@ -11,9 +11,10 @@ from ..errors import InputError
 from ..study.builds import Stage, Stages
 from ..study.draft import Draft
 from ..study.files import save_arrays, save_json
-from ..study.narratives import read_cleaning
+from ..study.narratives import read_cleaning, read_index
 from ..text.corpus import BATCH, Corpus, cut_batches
-from ..text.positions import index_words
+from ..text.index import WordIndex
+from ..text.positions import index_words, join_indexes
 from ..text.stream import Stream
 from ..text.terms import Vocabulary, choose_cleaning, learn_vocabulary
 from ..topics.settings import MIN_RECORDS, MIN_TERMS, ModelSettings
@@ -27,7 +28,7 @@ class TextStages:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._text = draft.stages["records"].facts["text"]
-        self._learned: tuple[Stream, float] | None = None
+        self._learned: Stream | None = None
 
     @cached_property
     def _corpus(self) -> Corpus:
@@ -35,8 +36,7 @@ class TextStages:
         pa.default_memory_pool().release_unused()
         corpus = cut_batches(records.batches("narratives", BATCH), len(records.facts["columns"]))
         pa.default_memory_pool().release_unused()
-        if len(corpus) > MAX_WORDS:
-            raise InputError(f"A study can hold at most {MAX_WORDS:,} words. Split the records into several studies.")
+        _check_size(len(corpus))
         return corpus
 
     def index(self) -> Stage:
@@ -44,21 +44,12 @@ class TextStages:
 
         def make(out: Path) -> dict[str, Any]:
             index = index_words(self._corpus)
-            if (with_narrative := int(np.count_nonzero(index.offsets[:, -1] > index.offsets[:, 0]))) < MIN_RECORDS:
+            if (with_narrative := _count_narratives(index)) < MIN_RECORDS:
                 raise InputError(
                     f"Topics need at least {MIN_RECORDS} records with a narrative, and this file has "
                     f"{with_narrative or 'none'}. Check which column holds the narratives, or add records."
                 )
-            save_json(out / "words.json", list(index.numbers))
-            save_arrays(
-                out,
-                starts=index.starts,
-                positions=index.positions,
-                offsets=index.offsets,
-                sentences=index.sentences,
-                commas=index.commas,
-            )
-            return {"words": len(index.positions), "with_narrative": with_narrative}
+            return _save_index(out, index)
 
         return self._draft.stage("index", self._text, make)
 
@@ -71,7 +62,7 @@ class TextStages:
             cleaning = choose_cleaning(
                 written, records=index.facts["with_narrative"], abbreviations=model.abbreviations, mask=model.mask
             )
-            vocabulary, terms, unknown = learn_vocabulary(self._corpus, cleaning, floor=floor)
+            vocabulary, terms, _ = learn_vocabulary(self._corpus, cleaning, floor=floor)
             if len(vocabulary.terms) < MIN_TERMS:
                 raise InputError(
                     f"There is too little text for topics: {len(vocabulary.terms)} words appear in {floor} or more "
@@ -82,7 +73,7 @@ class TextStages:
                     "Topics come from words that are used together, and these narratives are single words. Check "
                     "which column holds the narratives."
                 )
-            self._learned = terms, unknown
+            self._learned = terms
             save_json(out / "terms.json", vocabulary.terms)
             rules = {"shorthand": cleaning.shorthand, "masked": sorted(cleaning.masked), "phrases": vocabulary.phrases}
             save_json(out / "rules.json", rules)
@@ -96,11 +87,46 @@ class TextStages:
         vocabulary = self._draft.stages["vocabulary"]
 
         def make(out: Path) -> dict[str, Any]:
-            terms, unknown = self._learned or read_vocabulary(vocabulary).read(self._corpus)
-            save_arrays(out, ids=terms.ids, offsets=terms.offsets)
-            return {"terms": len(terms.ids), "unknown_share": unknown}
+            return _save_terms(out, self._learned or read_vocabulary(vocabulary).read(self._corpus)[0])
 
         return self._draft.stage("terms", [self._text, vocabulary.key], make)
+
+    def extend(self, corpus: Corpus, terms: Stream) -> None:
+        """Bring the index and the terms up to date with records added at the end, without reading the others again."""
+        stages = dict(self._draft.stages)
+        _check_size(stages["index"].facts["words"] + len(corpus))
+        self._draft.stage(
+            "index",
+            self._text,
+            lambda out: _save_index(out, join_indexes(read_index(stages["index"]), index_words(corpus))),
+        )
+        self._draft.stage(
+            "terms",
+            [self._text, stages["vocabulary"].key],
+            lambda out: _save_terms(out, read_terms(stages).followed_by(terms)),
+        )
+
+
+def _check_size(words: int) -> None:
+    if words > MAX_WORDS:
+        raise InputError(f"A study can hold at most {MAX_WORDS:,} words. Split the records into several studies.")
+
+
+def _count_narratives(index: WordIndex) -> int:
+    return int(np.count_nonzero(index.offsets[:, -1] > index.offsets[:, 0]))
+
+
+def _save_index(out: Path, index: WordIndex) -> dict[str, Any]:
+    save_json(out / "words.json", list(index.numbers))
+    save_arrays(
+        out, **{name: getattr(index, name) for name in ("starts", "positions", "offsets", "sentences", "commas")}
+    )
+    return {"words": len(index.positions), "with_narrative": _count_narratives(index)}
+
+
+def _save_terms(out: Path, terms: Stream) -> dict[str, Any]:
+    save_arrays(out, ids=terms.ids, offsets=terms.offsets)
+    return {"terms": len(terms.ids)}
 
 
 def read_vocabulary(stage: Stage) -> Vocabulary:

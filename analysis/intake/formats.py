@@ -73,7 +73,8 @@ def _open_parquet(path: Path) -> Opened:
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
 
     def read(columns: Sequence[int], _: Counter[str]) -> Iterator[pa.Table]:
-        with pq.ParquetFile(path) as file:
+        # Arrow would otherwise keep all that it has read of the file.
+        with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file:
             for batch in file.iter_batches(_PART_ROWS, columns=[names[i] for i in columns]):
                 yield pa.Table.from_batches([batch])
 

@@ -1,6 +1,7 @@
 """A file of records, read into ids, narratives and the columns to group them by."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,8 +33,8 @@ class Records:
     """One row a death, in the file's order."""
 
     ids: pa.Array
-    narratives: pa.Table
-    """A string column for each narrative; null where it is empty or a placeholder."""
+    narratives: pa.Table | None
+    """A string column for each narrative, null where it is empty or a placeholder; None if they were stored instead."""
     factors: pd.DataFrame
     """A categorical for each column that can group: roles first, no nulls, levels in display order."""
     sources: dict[str, str]
@@ -46,8 +47,13 @@ class Records:
     """For each factor, the level of each value in the file."""
 
 
-def read_records(choices: RecordChoices, *, rows: int | None = None) -> Records:
-    """Read a file of records, or its first `rows`, proposing whatever `choices` leaves open."""
+def read_records(
+    choices: RecordChoices, *, rows: int | None = None, store: Callable[[pa.Table], None] | None = None
+) -> Records:
+    """Read a file of records, or its first `rows`, proposing whatever `choices` leaves open.
+
+    With `store`, a whole file's narratives are handed to it, in order, and are not kept.
+    """
     file = TableFile(choices.file)
     second = TableFile(choices.narratives_file) if choices.narratives_file else None
     head = file.read(file.names, rows=SAMPLE_ROWS).table
@@ -56,21 +62,35 @@ def read_records(choices: RecordChoices, *, rows: int | None = None) -> Records:
     own_text = [name for name in choices.text if second is None or name not in second.names]
     plain = list(dict.fromkeys([*own_text, *choices.id]))
     coded = [name for name in dict.fromkeys(sources.values()) if name not in plain]
-    cells = file.read([*plain, *coded], coded=coded, rows=rows)
+    tallies = {name: Counter[str]() for name in choices.text}
+
+    def without_text(part: pa.Table) -> pa.Table:
+        if store is None or second is not None:
+            return part
+        store(_narratives(part, tallies))
+        # Blanked and not dropped, since Arrow forgets how many rows a table with no columns has.
+        needed = {*choices.id, *sources.values()}
+        return pa.table({name: part[name] if name in needed else pa.nulls(len(part)) for name in part.column_names})
+
+    cells = file.read([*plain, *coded], coded=coded, rows=rows, keep=without_text)
     table = cells.table
 
     ids = make_ids(table, choices.id, file=file.path.name)
-    texts = {name: table[name] for name in own_text}
     report: dict[str, Any] = {
         "rows_read": len(ids) + sum(cells.set_aside.values()),
         "set_aside": cells.set_aside,
         "records": len(ids),
         "whole_file": cells.whole,
     }
+    narratives = None
     if second is not None:
         joined, report["narratives_without_record"] = _join(table, second, choices, None if cells.whole else rows)
-        texts |= joined
-    narratives, report["narratives"] = _narratives({name: texts[name] for name in choices.text})
+        narratives = _narratives({name: table[name] for name in own_text} | joined, tallies)
+        if store is not None:
+            store(narratives)
+    elif store is None:
+        narratives = _narratives(table, tallies)
+    report["narratives"] = {name: dict(tally) for name, tally in tallies.items()}
 
     factors = {}
     for name, column in sources.items():
@@ -82,7 +102,7 @@ def read_records(choices: RecordChoices, *, rows: int | None = None) -> Records:
     report["columns_left_out"] = {name: left_out[name] for name in file.names if name in left_out}
     return Records(
         ids=ids,
-        narratives=narratives,
+        narratives=None if store else narratives,
         factors=pd.DataFrame({name: factor.values for name, factor in factors.items()}, index=pd.RangeIndex(len(ids))),
         sources={name: sources[name] for name in factors},
         choices=choices,
@@ -183,14 +203,12 @@ def _join(
     return joined, other.num_rows - (len(rows) - rows.null_count)
 
 
-def _narratives(texts: Mapping[str, pa.ChunkedArray]) -> tuple[pa.Table, dict[str, dict[str, int]]]:
-    columns, counts = {}, {}
-    for name, cells in texts.items():
+def _narratives(texts: pa.Table | Mapping[str, pa.ChunkedArray], tallies: Mapping[str, Counter[str]]) -> pa.Table:
+    """Blank the placeholders in the columns that `tallies` names, and add their counts to it."""
+    columns = {}
+    for name, tally in tallies.items():
+        cells = texts[name]
         columns[name] = without_placeholders(as_text(cells).cast(pa.large_string()))
         missing = columns[name].null_count
-        counts[name] = {
-            "text": len(cells) - missing,
-            "placeholder": missing - cells.null_count,
-            "empty": cells.null_count,
-        }
-    return pa.table(columns), counts
+        tally.update(text=len(cells) - missing, placeholder=missing - cells.null_count, empty=cells.null_count)
+    return pa.table(columns)

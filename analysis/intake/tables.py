@@ -1,7 +1,7 @@
 """The one reader, for every table that the product takes."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -43,24 +43,38 @@ class TableFile:
         self.labels = {name: label for name, label in zip(self.names, self._opened.labels, strict=False) if label}
         self.decimal = self._opened.decimal
 
-    def read(self, columns: Sequence[str], *, coded: Collection[str] = (), rows: int | None = None) -> Cells:
-        """Read these columns, from the first `rows` rows or all. The `coded` ones come as dictionaries of text."""
-        positions = [self.names.index(name) for name in columns]
+    def read(
+        self,
+        columns: Sequence[str],
+        *,
+        coded: Collection[str] = (),
+        rows: int | None = None,
+        keep: Callable[[pa.Table], pa.Table] = lambda part: part,
+    ) -> Cells:
+        """Read these columns, from the first `rows` rows or all. The `coded` ones come as dictionaries of text.
+
+        `keep` is shown each run of rows as it is read, and gives back what is to stay in memory.
+        """
         set_aside = Counter[str]()
-        parts, count = [], 0
-        source = self._opened.read(positions, set_aside)
+        parts = [keep(part) for part in self._parts(columns, coded, rows, set_aside)]
+        with _explained(self.path):
+            if not parts:
+                raise InputError("it has no rows below its column names.")
+            table = pa.concat_tables(parts, promote_options="permissive")
+        return Cells(table.slice(0, rows), dict(+set_aside), whole=rows is None or table.num_rows <= rows)
+
+    def _parts(
+        self, columns: Sequence[str], coded: Collection[str], rows: int | None, set_aside: Counter[str]
+    ) -> Iterator[pa.Table]:
+        source, count = self._opened.read([self.names.index(name) for name in columns], set_aside), 0
         with _explained(self.path):
             for part in filter(len, _read_ahead(source) if rows is None else source):
                 count += part.num_rows
                 limits.refuse_past(limits.MAX_ROWS, count, "rows")
                 cells = zip(columns, part.columns, strict=True)
-                parts.append(pa.table({name: (_coded if name in coded else _clean)(column) for name, column in cells}))
+                yield pa.table({name: (_coded if name in coded else _clean)(column) for name, column in cells})
                 if rows is not None and count > rows:
                     break
-            if not count:
-                raise InputError("it has no rows below its column names.")
-            table = pa.concat_tables(parts, promote_options="permissive").slice(0, rows)
-        return Cells(table, dict(+set_aside), whole=table.num_rows == count)
 
 
 def column_names(path: Path | str) -> list[str]:

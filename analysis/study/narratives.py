@@ -159,9 +159,7 @@ class Narratives:
     @cached_property
     def index(self) -> WordIndex:
         """Where each written word stands."""
-        stage = self.stages["index"]
-        numbers = {word: number for number, word in enumerate(stage.json("words"))}
-        return WordIndex(numbers, *map(stage.array, ("starts", "positions", "offsets", "sentences", "commas")))
+        return read_index(self.stages["index"])
 
     @cached_property
     def negation(self) -> Negation:
@@ -195,6 +193,12 @@ class Narratives:
 def has_narratives(study: Study) -> bool:
     """Say whether the study has records and a topic model."""
     return "assignment" in study.build.stages
+
+
+def read_index(index: Stage) -> WordIndex:
+    """Read an `index` stage."""
+    numbers = {word: number for number, word in enumerate(index.json("words"))}
+    return WordIndex(numbers, *map(index.array, ("starts", "positions", "offsets", "sentences", "commas")))
 
 
 def read_cleaning(vocabulary: Stage) -> Cleaning:

@@ -27,6 +27,25 @@ def index_words(corpus: Corpus) -> WordIndex:
     return WordIndex(numbers, starts, words, by_record(bounds, marked.columns), sentences, commas)
 
 
+def join_indexes(first: WordIndex, later: WordIndex) -> WordIndex:
+    """Give the index of one corpus followed by another."""
+    numbers, shift = dict(first.numbers), len(first.positions)
+    words = np.array([numbers.setdefault(word, len(numbers)) for word in later.numbers], np.int64)
+    counts = np.zeros((2, len(numbers)), np.int64)
+    counts[0, : len(first.numbers)], counts[1, words] = np.diff(first.starts), np.diff(later.starts)
+    # Each word's run holds the first corpus's positions, then the later one's.
+    is_first = np.repeat(np.tile([True, False], len(numbers)), counts.T.ravel())
+    positions = np.empty(len(is_first), np.uint32)
+    positions[is_first] = first.positions
+    starts = np.append(0, np.cumsum(counts.sum(axis=0)))
+    moved = np.repeat(starts[words] + counts[0, words] - later.starts[:-1], np.diff(later.starts))
+    positions[moved + np.arange(len(moved))] = later.positions + shift
+    offsets = np.concatenate([first.offsets, later.offsets + shift])
+    # The bound between the two is in both lists.
+    sentences = np.concatenate([first.sentences[:-1], later.sentences + shift])
+    return WordIndex(numbers, starts, positions, offsets, sentences, np.append(first.commas, later.commas + shift))
+
+
 @kernel()
 def _counting_sort(
     ids: np.ndarray, bounds: np.ndarray, is_word: np.ndarray, next_place: np.ndarray, positions: np.ndarray

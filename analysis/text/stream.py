@@ -44,6 +44,11 @@ class Stream:
         """Tokens in each record."""
         return self.offsets[:, -1] - self.offsets[:, 0]
 
+    def followed_by(self, later: "Stream") -> "Stream":
+        """Add the records of a stream that has the same tokens."""
+        offsets = np.concatenate([self.offsets, later.offsets + len(self.ids)])
+        return Stream(self.tokens, np.concatenate([self.ids, later.ids]), offsets)
+
     def of_records(self, chosen: np.ndarray) -> "Stream":
         """Keep the records where `chosen` is true."""
         lengths = self.lengths[chosen]

@@ -86,7 +86,7 @@ def _multiply(
 ) -> None:
     for limit in range(ROWS, len(dense) + ROWS, ROWS):
         for row in range(len(product)):
-            at, end = np.int64(reached[row]), ends[row]
+            at, end = int(reached[row]), ends[row]
             # Four entries at once load and store the total a quarter as often.
             while at + 3 < end and columns[at + 3] < limit:
                 a, b, c, d = values[at], values[at + 1], values[at + 2], values[at + 3]

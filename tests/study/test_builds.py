@@ -254,6 +254,18 @@ def test_applying_a_year_keeps_topics_labels_and_old_weights(study, records, tmp
     assert weights(undertold.build(study, quick=True)).equals(weights(after))
 
 
+def test_narratives_read_in_uneven_parts_are_stored_in_order(records, tmp_path, monkeypatch):
+    monkeypatch.setattr("analysis.intake.formats._PART_ROWS", 333)
+    records[["text"]][:1400].to_parquet(tmp_path / "alone.parquet")
+    records[["text"]][1400:].to_parquet(tmp_path / "later.parquet")
+    study = undertold.build(tmp_path / "alone", records=tmp_path / "alone.parquet", quick=True)
+    undertold.apply(study, records=tmp_path / "later.parquet")
+    stored = undertold.open_study(study.folder).build.stages["records"]
+    assert stored.facts["report"]["narratives"] == {"text": {"text": 1385, "placeholder": 10, "empty": 5}}
+    for row in (0, 332, 333, 499, 500, 1399, 1400, 1499):
+        assert stored.row("narratives", row) == {"text": records["text"][row].strip()}
+
+
 def test_a_file_without_ids_is_numbered_on_and_not_added_twice(build, records, tmp_path):
     study = build(records.drop(columns="id"))
     made_up.records(60, seed=1).drop(columns="id").to_csv(tmp_path / "year.csv", index=False)

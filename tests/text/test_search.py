@@ -6,11 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.text.negation import Negation
-from analysis.text.positions import index_words
+from analysis.text.positions import index_words, join_indexes
 from analysis.topics.concepts import Concept
 from tests.made_up import corpus
 
 texts = st.text("abAB -,\n", max_size=20)
+
+
+@given(*[st.lists(st.text("abc .,", max_size=20), min_size=1, max_size=5)] * 2)
+def test_joining_two_indexes_gives_the_index_of_both_corpora(first, later):
+    joined, whole = (
+        join_indexes(*(index_words(corpus(one)) for one in (first, later))),
+        index_words(corpus(first + later)),
+    )
+    assert list(joined.numbers) == list(whole.numbers)
+    for name in ("starts", "positions", "offsets", "sentences", "commas"):
+        np.testing.assert_array_equal(getattr(joined, name), getattr(whole, name), strict=True)
 
 
 @given(
