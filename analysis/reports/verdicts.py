@@ -100,7 +100,8 @@ def _finding(checks: Sequence[Check]) -> str:
     numbers = sum(Table(one.receipt.columns, one.receipt.rows).numbers() for one in checks)
     proved = [_is_proved(one) for one in checks]
     if all(proved):
-        first = f"All {numbers:,} numbers in the report's {len(checks)} figure{'s' * (len(checks) > 1)} are reproduced."
+        whole = f"the report's {len(checks)} figures" if len(checks) > 1 else "the figure"
+        first = f"All {numbers:,} numbers in {whole} are reproduced."
     else:
         first = f"The report's {figures_in_words([not flag for flag in proved])} could not be reproduced."
     if changed := figures_in_words(

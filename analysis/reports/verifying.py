@@ -27,7 +27,7 @@ SAME, REWORDED, DIFFERS, UNCHECKED = "same", "same numbers", "differs", "not che
 _EDITS = {
     concepts.KIND: "a concept was changed",
     labels.KIND: "a topic was renamed, hidden or shown",
-    log.KIND: "more narratives were coded, or a code was changed",
+    log.KIND: "the coding was added to or changed",
 }
 _UNANSWERED = (InputError, MissingPartError, NoAnswerError)
 

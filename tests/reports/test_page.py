@@ -37,3 +37,12 @@ def test_a_viewer_gets_the_web_page_but_no_slides_or_upload(visit, demo_server):
     assert visitor.page.get_by_role("button", name="slides").count() == 0
     assert visitor.page.locator("input[type=file]").count() == 0
     visitor.assert_clean()
+
+
+def test_a_pages_receipt_shows_its_command_and_verifies(visit, demo_server, demo_study, tmp_path):
+    visitor = visit(demo_server, "trends?concept=firearms", token=False).click("How this was computed")
+    assert "undertold trend STUDY --concept firearms" in visitor.text
+    assert demo_study.build.id in visitor.text
+    (file := tmp_path / "receipt.json").write_bytes(visitor.download("Download the receipt"))
+    checked = undertold.verify(demo_study, file).table
+    assert checked[["as_made", "finding_now"]].to_numpy().tolist() == [["same", visitor.finding.inner_text()]]

@@ -13,6 +13,7 @@ from pptx import Presentation
 import undertold
 from analysis.reports import files
 from analysis.reports.comparing import Table, differences
+from analysis.study.scenes import Scene, add_scenes
 from analysis.study.settings import write_settings
 from tests import made_up
 
@@ -76,6 +77,17 @@ def test_only_the_changes_that_touch_a_figure_are_blamed(later, written, verify)
     assert (status, column(rows, "as_made")) == (3, ["same"] * 4)
     concept, label = "a concept was changed", "a topic was renamed, hidden or shown"
     assert column(rows, "why") == ["", concept, f"{concept}; {label}", label]
+
+
+def test_agreement_is_proved_after_coders_change_their_answers(demo_study, tmp_path, verify):
+    study = undertold.open_study(shutil.copytree(demo_study.folder, tmp_path / "study"))
+    add_scenes(study, [Scene("a", "Agreement", asked={"view": "agreement", "question": {}})])
+    undertold.report(study, file := tmp_path / "receipts.json")
+    answers = [one for one in study.workspace.history("coding") if one.key.startswith("answer/")]
+    same = answers[0].value["value"]
+    study.workspace.save_all("coding", [(one.key, one.value | {"value": same}, one.author) for one in answers[::3]])
+    status, (row,) = verify(study.folder, file)
+    assert (status, row["as_made"], row["why"]) == (3, "same", "the coding was added to or changed")
 
 
 def test_a_refit_is_not_mistaken_for_a_change_in_a_topic(later, written, talked, verify):
