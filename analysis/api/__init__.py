@@ -26,5 +26,8 @@ _MODULES = {
     "api.validation": ("validate", "runs"),
     "api.comparison": ("compare", "replicability"),
     "api.speech": ("speech",),
+    "api.access": ("access_log",),
+    "api.talk": ("talk",),
+    "api.reports": ("report", "verify", "ask"),
 }
 HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..released import RecordLevel, Released
+from ..study.access_log import note
 from ..study.labels import edit_topic
 from ..study.study import StudyLike, open_study
 from ..views import prevalence as prevalence_views
@@ -26,7 +27,10 @@ def label(study: StudyLike, topic: int, text: str) -> None:
 
 def weights(study: StudyLike) -> RecordLevel:
     """Give every record's weight on every topic. This is as restricted as the records are."""
-    return topic_weights(open_study(study))
+    opened = open_study(study)
+    result = topic_weights(opened)
+    note(opened, "Exported topic weights", f"{len(result.table):,} records")
+    return result
 
 
 def prevalence(

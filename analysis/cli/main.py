@@ -18,6 +18,7 @@ _COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
         "serve": ("serve",),
         "building": ("demo", "build", "apply", "atlas", "sweep", "export_model"),
         "intake": ("quality", "data_statement"),
+        "access": ("access_log",),
     },
     "Narratives": {
         "narratives": ("topics", "label", "weights", "prevalence", "regress"),
@@ -32,13 +33,15 @@ _COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
         "comparison": ("compare", "replicability"),
         "speech": ("speech",),
     },
+    "Share": {"talk": ("talk",), "reports": ("report", "verify", "ask")},
 }
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command and give its exit status."""
     try:
-        _app()(arguments, exit_on_error=False, print_error=False, result_action="return_value")
+        status = _app()(arguments, exit_on_error=False, print_error=False, result_action="return_value")
+        return status if isinstance(status, int) else 0
     except CycloptsError as error:
         error.verbose = False
         return _fail(f"{error} See --help.", BAD_INPUT)
