@@ -88,9 +88,9 @@ def edit_scene(study: Study, key: str, *, title: str | None = None, notes: str |
     _change(study, key, _words(title, notes))
 
 
-def replace_view(study: Study, key: str, view: Scene) -> None:
-    """Make a scene show what `view` does, keeping its title, notes and place."""
-    _change(study, key, _view(study, view))
+def replace_scene(study: Study, scene: Scene) -> None:
+    """Put a scene in the place of the one with its key."""
+    _change(study, scene.key, _view(study, scene) | _words(scene.title, scene.notes))
 
 
 def move_scene(study: Study, key: str, *, to: int) -> None:

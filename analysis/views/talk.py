@@ -144,7 +144,7 @@ def _places(study: Study) -> Iterator[Scene]:
 
 
 def _words(study: Study) -> Iterator[Scene]:
-    """Place everyday words by gender or, if the vectors lack them, find the neighbours of a topic's word."""
+    """Place everyday words by gender or, if the vectors lack them, find the neighbours of three topics' words."""
     title = "What has a model learned about a word?"
     for space in talk_words.spaces(study):
         scene = talk_words.word_scene(study, "axis", talk_words.EVERYDAY_WORDS, space=space)
@@ -153,7 +153,9 @@ def _words(study: Study) -> Iterator[Scene]:
         except _UNANSWERED:
             if space != OWN_SPACE:
                 continue
-            words = study.part(Narratives).top_words[int(hidden_topics(study).argmin())]
-            scene = talk_words.word_scene(study, "neighbours", words[0].replace("_", " "))
+            leading = [
+                study.part(Narratives).top_words[at][0] for at in hidden_topics(study).argsort(kind="stable")[:3]
+            ]
+            scene = talk_words.word_scene(study, "neighbours", ", ".join(leading).replace("_", " "))
         yield replace(scene, key="words", title=title)
         return

@@ -21,6 +21,7 @@ class Stage {
     document.body.append(this.cover)
     onKeys(STAGE_KEYS, command => this.act(command), this.stopping.signal)
     addEventListener("pagehide", () => this.channel.postMessage({ gone: true }), { signal: this.stopping.signal })
+    addEventListener("popstate", event => event.isTrusted && this.retrace(event), { capture: true, signal: this.stopping.signal })
     this.channel.onmessage = ({ data: { command, key, link } }) => command && this.act(command, key ?? link)
     this.beat = setInterval(() => this.mark(COOKIE_SECONDS), 20_000)
     this.mark(COOKIE_SECONDS)
@@ -79,6 +80,13 @@ class Stage {
     if (!this.bar.contains(document.activeElement)) document.activeElement?.blur()
     history.replaceState({}, "", address)
     dispatchEvent(new PopStateEvent("popstate"))
+  }
+
+  // Quick steps leave addresses in the history that mix two scenes, so the real Back button goes to a scene as saved.
+  retrace(event) {
+    event.stopImmediatePropagation()
+    const at = this.data.slides.findIndex(slide => slide.key === new URLSearchParams(location.search).get("scene"))
+    this.go(at < 0 ? this.at : at)
   }
 
   showControls(open) {

@@ -80,25 +80,26 @@ def save(released: Released, *, key: str, options: dict[str, Any]) -> None:
         if not access.can_change():
             return
         study, view = session.study(), _scene_of(released, key, options)
-        titles = {scene.key: f"{at}. {scene.title}" for at, scene in enumerate(saved.saved_scenes(study), 1)}
+        talk = {scene.key: scene for scene in saved.saved_scenes(study)}
+        titles = {scene.key: f"{at}. {scene.title}" for at, scene in enumerate(talk.values(), 1)}
         edited, target = st.session_state.get(_EDITING), None
         if titles:
             target = st.selectbox(
-                "Save it as",
+                "Save it",
                 [None, *titles],
                 index=list(titles).index(edited) + 1 if edited in titles else 0,
-                format_func=lambda key: f"A new view for {titles[key]}" if key else "A new scene",
+                format_func=lambda key: f"In place of scene {titles[key]}" if key else "As a new scene",
             )
         with st.form("scene", border=False):
-            if not target:
-                title = st.text_input("Title", released.title[: saved.LONGEST_TITLE], max_chars=saved.LONGEST_TITLE)
-                view = replace(view, title=title, notes=notes_box())
+            # A scene's old title may be untrue of its new view, so the result's own is offered either way.
+            title = st.text_input("Title", view.title[: saved.LONGEST_TITLE], max_chars=saved.LONGEST_TITLE)
+            view = replace(view, title=title, notes=notes_box(talk[target].notes if target else ""))
             for caution in _cautions(view):
                 st.caption(caution)
             if not st.form_submit_button("Save", type="primary"):
                 return
         if target:
-            saved.replace_view(study, target, view)
+            saved.replace_scene(study, replace(view, key=target))
         else:
             saved.add_scenes(study, [view])
         st.session_state.pop(_EDITING, None)
@@ -113,12 +114,13 @@ def notes_box(notes: str = "") -> str:
 
 
 def _scene_of(released: Released, key: str, options: dict[str, Any]) -> Scene:
-    page, asked = session.page(), stored_question(released)
+    page, asked, title = session.page(), stored_question(released), released.title
     if asked:
         typed = _boxes_in(set(_texts(asked)))
     elif key == "pronoun_probe" and DEFAULT_MODEL.endswith(released.source.name):
         box = f"{_SENTENCE}{st.session_state.get('blank')}"
         typed = {box: st.session_state[box]}
+        title = typed[box].replace("[MASK]", "____")
     elif page == "pronouns" and key != "pronoun_probe" and released.source.synthetic:
         typed = {}
     elif page == "speech":
@@ -128,7 +130,7 @@ def _scene_of(released: Released, key: str, options: dict[str, Any]) -> Scene:
             "This result can't be a scene: it rests on a file, a text or a choice that the study doesn't keep, so it "
             "couldn't be shown again. Download it for your slides instead."
         )
-    return Scene(saved.new_key(), "", "", page, address(), typed, asked, options, key)
+    return Scene(saved.new_key(), title, "", page, address(), typed, asked, options, key)
 
 
 def _boxes_in(question: set[str]) -> dict[str, str]:

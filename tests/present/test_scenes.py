@@ -82,8 +82,8 @@ def test_a_topic_number_is_not_carried_to_another_model(build, records):
     assert "river" in result_of(refitted, worded).finding
     assert scene_list(refitted).table["problem"].astype(bool).tolist() == [True, False]
 
-    scenes.replace_view(refitted, "topic", Scene("", "", asked=asdict(asked(trend, subject=Subject(3)))))
-    assert (talk(refitted)[0].title, talk(refitted)[0].problem) == ("topic", "")
+    scenes.replace_scene(refitted, Scene("topic", "Anew", asked=asdict(asked(trend, subject=Subject(3)))))
+    assert (talk(refitted)[0].title, talk(refitted)[0].problem) == ("Anew", "")
 
 
 def test_the_demo_suggests_its_main_findings_until_a_scene_is_saved(blank):
