@@ -101,7 +101,8 @@ def test_a_viewer_has_the_demos_passages_and_downloads_but_not_the_owners(server
     path = download.value.url.removeprefix(server.url).partition("?")[0]
     assert ask(server, path).status == 403
     kept = ask(server, path, Cookie=cookie(server))
-    assert "quillfeather" in kept.text
+    assert "odds_ratio" in kept.text
+    assert "Synthetic" not in kept.text
     assert kept.headers["Cache-Control"] == "no-store"
 
     # Getting a page to repeat the address doesn't make it theirs.
