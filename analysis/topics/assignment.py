@@ -11,7 +11,7 @@ import numpy as np
 import scipy.sparse
 
 from ..stats.threads import in_threads
-from ..text.kernels import kernel, read_only
+from ..text.kernels import kernel, prefetch, read_only
 from ..text.stream import Stream
 from .settings import MAX_TOPICS, Window
 
@@ -19,6 +19,8 @@ SMOOTHING = 0.001
 """The a of a / (a + p(word)) in Arora, Liang and Ma 2017."""
 NO_TOPIC = -1
 _SAMPLE = 20_000
+_LANES = 16
+_AHEAD = 4
 _ATOM_BITS = MAX_TOPICS.bit_length()
 
 
@@ -61,6 +63,8 @@ def assign(terms: Stream, weighted: np.ndarray, common: np.ndarray, atoms: np.nd
     # one SIMD maximum finds both the best overlap and who has it.
     room = (2 ** (31 - _ATOM_BITS) - 1) // (window.before + window.centre + window.after)
     table = np.rint(overlaps * (room / max(float(np.abs(overlaps).max()), 1e-30))).astype(np.int32) << _ATOM_BITS
+    # Columns of zeros, which never win, fill the last SIMD register.
+    table = np.pad(table, ((0, 0), (0, -table.shape[1] % _LANES)))
     sequence = np.full(len(terms.ids), NO_TOPIC, np.int16)
     shape = (window.before, window.centre, window.after, window.whole)
 
@@ -104,6 +108,9 @@ def _assign(
                 # Counting down, so that a tie goes to the first atom.
                 running[atom] = last_number - atom
             for at in range(start - after, stop):
+                coming = table[ids[min(at + after + _AHEAD, len(ids) - 1)]]
+                for line in range(0, k, _LANES):
+                    prefetch(coming, line)
                 entering = table[ids[at + after]] if at + after < end else nothing
                 leaving = table[ids[at - before - 1]] if at - before > start else nothing
                 middle = table[ids[at]] if at >= start else nothing
