@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..intake.columns import describe_left_out
 from ..study.narratives import has_narratives
 from ..study.study import Study
+from ..topics.layout import load_umap_lightly
 from ..topics.settings import Embedding
 from ..views.subjects import split_words
 from .narratives import StudyFolder
@@ -52,6 +53,8 @@ def build(
         quick: Leave out the atlas's layout and stability refits, which the heatmap and regressions don't need.
     """
     with progress_bar() as progress:
+        if not quick:
+            load_umap_lightly()
         built = api.build(
             study,
             records=records,
@@ -82,6 +85,8 @@ def demo(study: StudyFolder, /, *, records: int = 30_000, seed: int = 0, quick: 
         quick: Leave out the atlas's layout and stability refits.
     """
     with progress_bar() as progress:
+        if not quick:
+            load_umap_lightly()
         built = api.demo(study, records=records, seed=seed, quick=quick, progress=progress)
     _sum_up(built, study)
 
@@ -101,6 +106,7 @@ def apply(study: StudyFolder, /, *, records: Path, narratives: Path | None = Non
 def atlas(study: StudyFolder, /) -> None:
     """Add the atlas's layout and stability to a study that was built with --quick."""
     with progress_bar() as progress:
+        load_umap_lightly()
         built = api.atlas(study, progress=progress)
     tell(f"The atlas is ready. The topics' mean stability is {built.build.stages['atlas'].facts['stability']:.2f}.")
 
