@@ -13,7 +13,10 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     # Imports make a million lasting objects, which the collector would otherwise go through again and again.
     gc.set_threshold(100_000)
-    sys.exit(_library("cli.main").run(sys.argv[1:]))
+    status = _library("cli.main").run(sys.argv[1:])
+    # Nor need it take them apart at exit, which is a quarter of a second after a build.
+    gc.freeze()
+    sys.exit(status)
 
 
 if __name__ == "__main__":

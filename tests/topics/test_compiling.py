@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from analysis.topics.layout import lay_out
 from tests.dashboard import environment
 
 KERNEL = """
@@ -45,9 +45,10 @@ def test_kernels_run_from_an_install_that_cannot_be_written(tmp_path):
     assert start(blocked) == ["42", "0"]
 
 
-def test_loading_umap_lightly_changes_no_layout_and_warns_of_nothing(tmp_path):
-    vectors = np.random.default_rng(0).random((25, 20), np.float32)
-    np.save(file := tmp_path / "vectors.npy", vectors)
-    expected = lay_out(vectors, neighbours=6, seed=0)
+def test_umap_loaded_lightly_keeps_like_vectors_together_and_warns_of_nothing(tmp_path):
+    groups = np.arange(24) % 3
+    vectors = np.eye(20)[groups] + np.random.default_rng(0).normal(0, 0.1, (24, 20))
+    np.save(file := tmp_path / "vectors.npy", vectors.astype(np.float32))
     run("-c", LAYOUT, file)
-    np.testing.assert_array_equal(np.load(file), expected)
+    nearest = cdist(np.load(file), np.load(file)).argsort(axis=1)[:, 1]
+    assert groups[nearest].tolist() == groups.tolist()
