@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from ..disclosure.policy import Policy
-from ..errors import DamagedError, InputError, MissingPartError, NoAnswerError
+from ..errors import DamagedError, InputError, NoAnswerError, StudyError
 from ..progress import Progress, silent
 from ..released import Released
 from ..study import concepts, labels
@@ -29,7 +29,7 @@ _EDITS = {
     labels.KIND: "a topic was renamed, hidden or shown",
     log.KIND: "the coding was added to or changed",
 }
-_UNANSWERED = (InputError, MissingPartError, NoAnswerError)
+_UNANSWERED = (InputError, NoAnswerError, StudyError)
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,8 @@ class _Checker:
 
         then = _ask(past, receipt) if past else _Answer(None, problem=f"the study has no build {receipt.build[:40]}")
         as_made = _compare(reported, receipt.finding, then, words_count=receipt.version == release())
-        if past and as_made.verdict in (DIFFERS, REWORDED):
+        # Tables that were published under a looser policy can't be opened under a tighter one at all.
+        if past and as_made.verdict != SAME and (then.table or tightened):
             as_made = Outcome(as_made.verdict, as_made.differences, tightened or self._unexplained(receipt, past))
 
         refitted = origin_of(present, receipt).model != receipt.data.model
@@ -171,7 +172,7 @@ def _names_a_topic(receipt: Receipt) -> bool:
 def _ask(study: Study, receipt: Receipt) -> _Answer:
     try:
         result: Released = answer(study, receipt.asked)
-    except (*_UNANSWERED, DamagedError) as error:
+    except _UNANSWERED as error:
         return _Answer(None, problem=str(error).rstrip("."))
     return _Answer(Table(list(result.table.columns), plain_rows(result.table)), result.finding)
 
