@@ -115,7 +115,7 @@ class Visitor:
 
     def open(self, path=""):
         self.page.goto(f"{self.server.url}/{path}")
-        self.page.locator("h1").first.wait_for()
+        self.page.locator("h1:visible").first.wait_for()
         return self.settle()
 
     def settle(self):

@@ -114,6 +114,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (frame.drawn !== wanted) return
     // A slide draws one kind of figure after another, and each would inherit the last one's margins.
     await Plotly[data.afresh ? "newPlot" : "react"](plot, figure.data, figure.layout, { displayModeBar: false, showTips: false })
+    if (!frame.isConnected) return
     pinHeader(frame, plot, scrolls || onSlide ? 0 : stickyHeader)
     plot.removeAllListeners("plotly_click")
     plot.on("plotly_click", ({ points: [point] }) => {

@@ -361,7 +361,7 @@ class CountyMap {
 
   refresh() {
     const { scale, width, height } = this.room(), size = `${scale} ${width} ${height}`
-    if (!this.paint || !width) return
+    if (!this.paint || !width || !this.frame.isConnected) return
     const [red, green, blue] = getComputedStyle(this.frame).color.match(/[\d.]+/g).map(Number)
     const theme = this.paint.themes[Number(red + green + blue > 384)]
     if (this.stale || this.scene.theme !== theme || this.size !== size) {

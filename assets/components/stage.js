@@ -3,6 +3,7 @@
 const STAGE_KEYS = { ...KEYS, c: "controls", f: "fill", Escape: "escape" }
 // Browsers let a hidden tab run its timers once a minute.
 const COOKIE_SECONDS = 150
+const LONGEST_WAIT = 2000
 
 class Stage {
   constructor(parent, data) {
@@ -31,7 +32,7 @@ class Stage {
   update(data) {
     this.data = data
     // After several quick steps, the answers to the earlier ones must not pull the count back.
-    if (data.slides[data.at].key === this.wanted) this.wanted = undefined
+    if (!this.waiting && data.slides[data.at].key === this.wanted) this.wanted = undefined
     if (!this.wanted) this.at = data.at
     fillMenu(this.menu, data.slides, this.at)
     this.said.textContent = this.menu.value
@@ -75,8 +76,13 @@ class Stage {
     this.move(address)
   }
 
-  // Streamlit takes this for the Back button, and sets every control from the address.
+  // Streamlit takes this for the Back button, and sets every control from the address. A clicker can outrun it, and
+  // many runs at once break its connection, so a move waits for the one before and only the latest is made.
   move(address) {
+    clearTimeout(this.waiting)
+    const busy = this.left === this.data.visit || document.querySelector("[data-test-script-state=running]")
+    if (busy && performance.now() < this.moved + LONGEST_WAIT) return (this.waiting = setTimeout(() => this.move(address), 25))
+    Object.assign(this, { waiting: undefined, left: this.data.visit, moved: performance.now() })
     if (!this.bar.contains(document.activeElement)) document.activeElement?.blur()
     history.replaceState({}, "", address)
     dispatchEvent(new PopStateEvent("popstate"))
@@ -114,6 +120,7 @@ class Stage {
     if (this.stopping.signal.aborted) return
     this.stopping.abort()
     clearInterval(this.beat)
+    clearTimeout(this.waiting)
     this.channel.postMessage({ gone: true })
     this.channel.close()
     this.cover.remove()

@@ -88,7 +88,10 @@ def test_a_viewer_steps_through_the_demos_talk_in_large_type_that_fits(visit, de
         assert seen["height"] > 400, scene.key
         assert min(seen["smallest"], seen["finding"]) >= 16, scene.key
     step(tab, "PageDown", "Thank you")
-    step(tab, "PageUp", offered[-1].title)
+    # A clicker can outrun the server.
+    for key in ["PageUp"] * 5 + ["PageDown"] * 4:
+        tab.page.keyboard.press(key, delay=30)
+    expect(title(tab.settle())).to_have_text(offered[-1].title)
 
     tab.page.keyboard.press("b")
     expect(tab.page.locator(".ut-blank")).to_be_visible()
@@ -101,7 +104,9 @@ def test_a_viewer_steps_through_the_demos_talk_in_large_type_that_fits(visit, de
     assert tab.open("present?console=open").page.get_by_text("Presenter's console").count() == 0
     assert offered[0].title.encode() in sent(tab)
     assert not any(scene.notes[:40].encode() in sent(tab) for scene in offered)
-    assert tab.open("heatmap").page.get_by_role("button", name="Save as scene").count() == 0
+    tab.page.get_by_role("link", name="Topic heatmap").click()
+    expect(tab.page.get_by_role("button", name="Download SVG")).to_be_visible()
+    assert tab.settle().page.get_by_role("button", name="Save as scene").count() == 0
 
 
 def test_a_saved_view_comes_back_with_its_controls_live(visit, restricted):
@@ -122,7 +127,8 @@ def test_a_saved_view_comes_back_with_its_controls_live(visit, restricted):
     (scene,) = talk(study)
     assert (scene.notes, scene.typed, result_of(study, scene).finding) == (NOTE, {"_words": "river, lake"}, saved)
 
-    tab = visit(server, "present")
+    tab.received.clear()
+    tab.page.get_by_role("link", name="Present").click()
     press(tab, "Start the talk")
     expect(title(tab)).to_have_text(study.title)
     step(tab, "ArrowRight", "<b>Water</b>")
@@ -217,10 +223,6 @@ def test_no_page_sends_a_narrative_or_a_path_during_a_talk(visit, restricted):
             switch.click()
             tab.settle()
 
-    before = visit(server, "atlas")
-    read_passages(before)
-    assert leaks(before), "outside a talk the owner can read passages, and this test can see that"
-
     tab = visit(server, "atlas?scene=opening")
     tab.page.get_by_role("button", name="Controls").click()
     read_passages(tab)
@@ -240,4 +242,4 @@ def test_no_page_sends_a_narrative_or_a_path_during_a_talk(visit, restricted):
     assert leaks(tab) == []
     press(tab, "This tab isn't shared: show them")
     read_passages(tab.settle())
-    assert leaks(tab)
+    assert leaks(tab), "outside a talk the owner can read passages, and this test can see that"
