@@ -32,7 +32,8 @@ class Stage {
   update(data) {
     this.data = data
     // After several quick steps, the answers to the earlier ones must not pull the count back.
-    if (!this.waiting && data.slides[data.at].key === this.wanted) this.wanted = undefined
+    const place = data.slides.findIndex(slide => slide.key === this.wanted)
+    if (!this.waiting && (place === data.at || place < 0)) this.wanted = undefined
     if (!this.wanted) this.at = data.at
     fillMenu(this.menu, data.slides, this.at)
     this.said.textContent = this.menu.value
