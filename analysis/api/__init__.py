@@ -27,6 +27,7 @@ _MODULES = {
     "api.comparison": ("compare", "replicability"),
     "api.speech": ("speech",),
     "api.access": ("access_log",),
+    "api.publishing": ("approve", "publish"),
     "api.talk": ("talk",),
     "api.reports": ("report", "verify", "ask"),
 }

@@ -33,7 +33,7 @@ _COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
         "comparison": ("compare", "replicability"),
         "speech": ("speech",),
     },
-    "Share": {"talk": ("talk",), "reports": ("report", "verify", "ask")},
+    "Share": {"publishing": ("approve", "publish"), "talk": ("talk",), "reports": ("report", "verify", "ask")},
 }
 
 

@@ -2,15 +2,15 @@
 
 A count can't be worked out if some other set of records, in which it differs, would give every published number. For
 each withheld count, linear programming finds such a change in whole records that touches the least valuable cells, and
-those are withheld too. A change that has been found stays possible however much more is withheld, so one pass is enough.
+those are withheld too. A change that has been found stays possible however much more is withheld.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import highspy
 import numpy as np
 import scipy.sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
 
 from ..progress import Progress, silent
 from .margins import Margins
@@ -109,8 +109,14 @@ class _Search:
         self._parts, self._cells = (np.zeros((0, size), np.int16) for size in sums.shape[::-1])
         each = scipy.sparse.eye_array(sums.shape[0])
         # The variables are each part's change, then each cell's rise, then its fall.
-        rows = scipy.sparse.block_array([[sums, -each, each], [links, None, None]], format="csc")
-        self._rules = LinearConstraint(rows, 0, 0)
+        rows = scipy.sparse.block_array([[sums, -each, each], [links, None, None]], format="csr").astype(float)
+        # One solver starts each search from the last, which is ten times faster than scipy's fresh one each time.
+        self._solver, self._all = highspy.Highs(), np.arange(rows.shape[1], dtype=np.int32)
+        self._solver.silent()
+        self._solver.addVars(len(self._all), *np.zeros((2, len(self._all))))
+        self._solver.addRows(
+            rows.shape[0], *np.zeros((2, rows.shape[0])), rows.nnz, rows.indptr, rows.indices, rows.data
+        )
 
     def protect(self, rooms: Sequence[_Room], hidden: np.ndarray, costs: Sequence[np.ndarray]) -> np.ndarray:
         """Extend `hidden` until, in each of the rooms, every hidden cell can change unseen."""
@@ -155,11 +161,20 @@ class _Search:
         if high[wanted] < 1:
             return None
         low[wanted], high[opposite] = 1, 0
-        objective = np.concatenate([np.zeros(parts), cost, cost])
-        for whole in (False, True):
-            result = milp(objective, integrality=whole, bounds=Bounds(low, high), constraints=self._rules)
-            if not result.success:
-                return None
-            if np.allclose(change := result.x[:parts], np.rint(change)):
-                break
-        return result.fun, np.rint(change).astype(np.int16)
+        solver, each = self._solver, (len(self._all), self._all)
+        solver.changeColsCost(*each, np.concatenate([np.zeros(parts), cost, cost]))
+        solver.changeColsBounds(*each, low, high)
+        change = self._run()
+        if change is not None and not np.allclose(change, np.rint(change)):
+            solver.changeColsIntegrality(*each, np.ones(len(low), np.uint8))
+            change = self._run()
+            solver.changeColsIntegrality(*each, np.zeros(len(low), np.uint8))
+        if change is None:
+            return None
+        change = np.rint(change[:parts]).astype(np.int16)
+        return float(cost @ np.abs(self._sums @ change)), change
+
+    def _run(self) -> np.ndarray | None:
+        self._solver.run()
+        solved = self._solver.getModelStatus() == highspy.HighsModelStatus.kOptimal
+        return np.array(self._solver.getSolution().col_value) if solved else None

@@ -1,6 +1,7 @@
 """Turning exact results into ones that are safe to show."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,26 @@ from ..stats.proportions import clopper_pearson
 from .policy import Policy
 
 _STATUSES = pd.array([SHOWN, UNRELIABLE, WITHHELD], "str")
+
+
+@dataclass(frozen=True, eq=False)
+class Cleared:
+    """Counts by group once it is settled which may be shown; the others are -1."""
+
+    records: np.ndarray
+    """(groups,)"""
+    mentions: np.ndarray
+    """(outcomes, groups)"""
+    adjusted: Adjusted | None
+    overall: np.ndarray
+    """(outcomes,) each share across the groups, from which no withheld count can be worked out."""
+
+    def among(self, groups: np.ndarray) -> "Cleared":
+        """Keep the marked groups."""
+        adjusted = self.adjusted and Adjusted(
+            self.adjusted.shares[:, groups], self.adjusted.effective_records[:, groups]
+        )
+        return Cleared(self.records[groups], self.mentions[:, groups], adjusted, self.overall)
 
 
 def release_public(table: pd.DataFrame, source: Source) -> Released:
@@ -52,35 +73,39 @@ def release_counts(
 
 
 def release_shares(
-    labels: Mapping[str, ArrayLike],
-    mentions: np.ndarray,
-    records: np.ndarray,
-    source: Source,
-    policy: Policy,
-    *,
-    adjusted: Adjusted | None = None,
+    labels: Mapping[str, ArrayLike], mentions: np.ndarray, records: np.ndarray, source: Source, policy: Policy
 ) -> Released:
-    """Release (outcomes, groups) `mentions` out of (groups,) `records`, a row a cell, after the `labels` columns.
+    """Release (outcomes, groups) `mentions` out of (groups,) `records`, a row a cell, after the `labels` columns."""
+    return release_cleared(labels, clear(mentions, records, policy), source)
 
-    `overall` is the outcome's share across the groups, adjusted if they are. It counts each withheld cell at the
-    middle of its range, since the exact total would give a lone withheld cell away by subtraction.
+
+def clear(mentions: np.ndarray, records: np.ndarray, policy: Policy, *, adjusted: Adjusted | None = None) -> Cleared:
+    """Withhold by the policy, cell by cell.
+
+    The overall share is adjusted if the groups' are. It counts each withheld cell at the middle of its range, since the
+    exact total would give a lone withheld cell away by subtraction.
     """
-    totals = np.broadcast_to(records, mentions.shape)
-    hidden, few = policy.hides_share(mentions, totals), totals < policy.min_count
-    middle = policy.min_count / 2
-    expected = adjusted.shares * totals if adjusted else mentions
-    blurred = np.where(hidden, np.where(mentions < policy.min_count, middle, totals - middle), expected)
+    hidden, few, middle = policy.hides_share(mentions, records), records < policy.min_count, policy.min_count / 2
+    expected = adjusted.shares * records if adjusted else mentions
+    blurred = np.where(hidden, np.where(mentions < policy.min_count, middle, records - middle), expected)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        overall = np.where(few, 0, blurred).sum(axis=1) / records[~few].sum()
+    return Cleared(np.where(few, -1, records), np.where(hidden, -1, mentions), adjusted, overall)
+
+
+def release_cleared(labels: Mapping[str, ArrayLike], cleared: Cleared, source: Source) -> Released:
+    """Give each cell that may be shown its share and interval, a row a cell, after the `labels` columns."""
+    records, adjusted, overall, hidden = cleared.records, cleared.adjusted, cleared.overall, cleared.mentions < 0
+    mentions, totals = np.maximum(cleared.mentions, 0), np.broadcast_to(records, hidden.shape)
 
     def shown(values: np.ndarray) -> np.ndarray:
         return np.where(hidden, np.nan, values).ravel()
 
-    with np.errstate(divide="ignore", invalid="ignore"):
-        share, size = mentions / totals, totals
-        overall = np.where(few, 0, blurred).sum(axis=1) / records[records >= policy.min_count].sum()
-    low, high = clopper_pearson(mentions, totals)
+    size = np.maximum(totals, 1)
+    share, (low, high) = mentions / size, clopper_pearson(mentions, size)
     columns = {
         **labels,
-        "records": masked_counts(totals.ravel(), few.ravel()),
+        "records": masked_counts(totals.ravel(), totals.ravel() < 0),
         "mentions": masked_counts(mentions.ravel(), hidden.ravel()),
         "share": shown(share),
         "low": shown(low),
@@ -103,22 +128,34 @@ FEW_EVENTS = "too few"
 FEW_IN_REFERENCE = "too few in the reference"
 NO_OVERLAP = "separation"
 COLLINEAR = "collinear"
+AUDITED = "protects a small count"
+AUDITED_REFERENCE = "the reference is withheld"
 
 
 def release_odds(
-    table: Mapping[str, np.ndarray], source: Source, policy: Policy, *, within: str, every_level: bool = False
+    table: Mapping[str, np.ndarray],
+    source: Source,
+    policy: Policy,
+    *,
+    within: str,
+    every_level: bool = False,
+    audited: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> Released:
     """Release rows of `odds_table`, with a `collinear` mark added; each `within` group holds one reference.
 
     A withheld row's `reason` says which rule or obstacle applied. If `every_level` will be shown, a lone withheld
-    count takes a second with it, and the unadjusted ratio that would give that one back.
+    count takes a second with it, and the unadjusted ratio that would give that one back. `audited` marks the
+    rows whose records, and whose events, an audit withheld; their estimates go with them, all under one reason.
     """
     events, records = table["events"], table["records"]
     smaller_side, comparison = np.minimum(events, records - events), pd.factorize(table[within])[0]
     reference_side = np.zeros(comparison.max() + 1, np.int64)
     is_reference = table["reference"]
     reference_side[comparison[is_reference]] = smaller_side[is_reference]
-    obstacles = {
+    obstacles = {}
+    if audited:
+        obstacles = {AUDITED: audited[1], AUDITED_REFERENCE: np.isin(comparison, comparison[is_reference & audited[1]])}
+    obstacles |= {
         FEW_EVENTS: ~policy.supports_odds(events, records),
         FEW_IN_REFERENCE: reference_side[comparison] < policy.min_count,
         COLLINEAR: table["collinear"],
@@ -128,7 +165,7 @@ def release_odds(
     hidden = reason != ""
     columns: dict[str, ArrayLike] = {name: table[name] for name in table if name != "collinear"}
     columns |= {name: np.where(hidden, np.nan, columns[name]) for name in ODDS_COLUMNS}
-    no_records, no_events = policy.is_small(records), policy.hides_share(events, records)
+    no_records, no_events = audited or (policy.is_small(records), policy.hides_share(events, records))
     if every_level:
         # The reference goes last, since every unadjusted ratio rests on it.
         last = is_reference * records.sum()

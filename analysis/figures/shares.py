@@ -62,7 +62,7 @@ def intervals(
 def share_in_words(row: Any, released: Released) -> str:
     """Write a row of released shares for a hover."""
     if row.status == WITHHELD:
-        return "withheld, since too few are behind it"
+        return "withheld, to protect a small count"
     text = (
         f"{row.mentions:,} of {row.records:,} {released.details['noun']}<br>{row.share:.1%} ({row.low:.1%} to "
         f"{row.high:.1%})"

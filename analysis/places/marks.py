@@ -5,8 +5,11 @@ import pandas as pd
 
 from ..text.cells import to_numbers
 
-NONE, UNSTABLE, SUPPRESSED, SMALL = range(4)
-"""`SMALL` is a count known only to be low, such as "1-9"; `UNSTABLE` is the source's "Unreliable"."""
+NONE, UNSTABLE, SUPPRESSED, SMALL, AUDITED = range(5)
+"""`SMALL` is a count known only to be low, such as "1-9"; `UNSTABLE` is the source's "Unreliable".
+
+`AUDITED` is ours: taken out of a published study.
+"""
 
 # A spreadsheet turns "1-9" into the ninth of January.
 _MARKS = {

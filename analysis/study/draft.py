@@ -21,6 +21,7 @@ from ..errors import DamagedError, StudyError
 from .builds import BUILDS, CURRENT, MANIFEST, Stage, current_build_id, read_build
 from .files import digest_of, save_json, write_whole
 from .settings import FORMAT, Settings, read_settings, write_settings
+from .study import PUBLISHED
 
 _LIBRARIES = ("undertold", "numpy", "scipy", "numba", "pandas", "pyarrow", "gensim")
 _DRAFT = ".draft"
@@ -61,7 +62,7 @@ class Draft:
 
 
 @contextmanager
-def new_build(study: Path) -> Iterator[Draft]:
+def new_build(study: Path, *, publishing: bool = False) -> Iterator[Draft]:
     """Hold the study's lock while stages are made; publish them if the block ends well, and else change nothing."""
     builds = study / BUILDS
     new_folders = [folder for folder in (builds, study) if not folder.exists()]
@@ -72,6 +73,11 @@ def new_build(study: Path) -> Iterator[Draft]:
         with FileLock(builds / ".lock", timeout=0):
             try:
                 settings, (current, before) = read_settings(study), _current_stages(study)
+                if PUBLISHED in before and not publishing:
+                    raise StudyError(
+                        "That folder is a published study, which anyone may open, so nothing can be built into it. "
+                        "Change the restricted study, and publish again."
+                    )
                 # Whoever holds the lock is the only writer, so any draft here belongs to a build that was killed.
                 shutil.rmtree(builds / _DRAFT, ignore_errors=True)
                 (builds / _DRAFT).mkdir()

@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import InputError
 from ..topics.words import SAME_TOPIC, overlaps
 from .narratives import Narratives
+from .published import Published
 from .study import Study
 
 KIND = "topic edit"
@@ -77,12 +78,16 @@ def given_labels(study: Study) -> dict[int, str]:
 
 def topic_labels(study: Study) -> list[str]:
     """Name every topic, in order."""
+    if study.published:
+        return _as_published(study, "label")
     given = given_labels(study)
     return [given.get(topic, automatic) for topic, automatic in enumerate(study.part(Narratives).automatic_labels, 1)]
 
 
 def hidden_topics(study: Study) -> np.ndarray:
     """Mark the topics that are folded away: filler, unless someone has named or shown it, and what people hid."""
+    if study.published:
+        return np.array(_as_published(study, "hidden"))
     chosen, named = _latest(study, "hidden"), given_labels(study)
     filler = enumerate(study.part(Narratives).filler, 1)
     return np.array([chosen.get(topic, bool(kind) and topic not in named) for topic, kind in filler])
@@ -121,6 +126,11 @@ def offered_labels(study: Study) -> dict[int, Edit]:
             offers[topic] = edit
             used.add(edit.value)
     return offers
+
+
+def _as_published(study: Study, aspect: Aspect) -> list[Any]:
+    published = study.part(Published)
+    return [topic[aspect] for topic in published.subjects[: published.n_topics]]
 
 
 def _latest(study: Study, aspect: Aspect) -> dict[int, Any]:

@@ -1,13 +1,11 @@
 """A build's records and topic model, loaded piece by piece as questions need them."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
 
 import numpy as np
 import scipy.sparse
 
-from ..errors import InputError, MissingPartError, NoAnswerError
+from ..errors import MissingPartError, NoAnswerError
 from ..released import Source
 from ..text.index import WordIndex
 from ..text.negation import Negation
@@ -15,37 +13,23 @@ from ..text.spelling import Cleaning
 from ..topics.presence import NO_NARRATIVE, Presence
 from ..topics.words import LEADING_WORDS
 from .builds import Stage
+from .catalogue import LENGTH, Catalogue, Selection, filter_in_words
 from .factors import Factor, Factors, Where
+from .files import digest_of
 from .study import Study
 
 SYNTHETIC = "Synthetic data: no real deaths"
 
 
-@dataclass(frozen=True, eq=False)
-class Selection:
-    """The records that a filter lets through."""
-
-    matched: np.ndarray
-    """(records,) bool"""
-    counted: np.ndarray
-    """Those of `matched` that have a narrative: the denominator of every share."""
-    allowed: dict[Factor, np.ndarray]
-    source: Source
-
-    def narrowed(self, kept: np.ndarray, words: str = "") -> "Selection":
-        """Keep only the records that are marked, adding `words` to the description of the filters."""
-        source = replace(self.source, selection="; ".join(filter(None, [self.source.selection, words])))
-        return Selection(self.matched & kept, self.counted & kept, self.allowed, source)
-
-    def levels_of(self, factor: Factor) -> np.ndarray:
-        """Give the codes of a factor's levels that the filter has not ruled out."""
-        return np.flatnonzero(self.allowed[factor]) if factor in self.allowed else np.arange(len(factor.levels))
-
-
-class Narratives:
-    """The narrative part of a study. Get it with `study.part(Narratives)`."""
+class Narratives(Catalogue):
+    """The narrative part of a restricted study. Get it with `study.part(Narratives)`."""
 
     def __init__(self, study: Study) -> None:
+        if study.published:
+            raise MissingPartError(
+                "A published study holds fixed tables and no records, and this needs the records. "
+                "Ask the restricted study that it came from."
+            )
         if not has_narratives(study):
             raise MissingPartError(
                 "This study has no narratives yet. Add a file of records on the New study page, "
@@ -60,7 +44,7 @@ class Narratives:
         self.n_bands = int(self.bands.max()) + 1
         self.n_topics: int = self.stages["atoms"].facts["topics"]
         self.model_id: str = self.stages["atoms"].facts["model"]
-        """A digest of the vocabulary and atoms. A topic's number means something only beside it."""
+        self.n_records = len(self.bands)
         self.noun = "deaths" if "manner" in self.factors else "records"
 
     def source(self, selection: str = "") -> Source:
@@ -68,21 +52,13 @@ class Narratives:
         synthetic = SYNTHETIC if self.stages["records"].facts.get("synthetic") else ""
         return self._study.source(synthetic=synthetic, selection=selection)
 
-    def factor(self, name: str | None) -> Factor:
-        """Find a factor by name; None is the one group of all records."""
-        return (
-            self.factors.find(name)
-            if name is not None
-            else Factor("all", "", ("All",), np.zeros(len(self.bands), np.int16))
-        )
-
     def select(self, where: Where) -> Selection:
         """Apply a filter."""
         allowed = self.factors.allowed(where)
         matched = np.ones(len(self.bands), bool)
         for factor, levels in allowed.items():
             matched &= factor.has(levels)
-        words = "; ".join(f"{factor.title}: {factor.in_words(levels)}" for factor, levels in allowed.items())
+        words = filter_in_words(allowed)
         counted = matched & self.has_narrative
         if not counted.any():
             raise NoAnswerError(f"No {self.noun} with a narrative match these filters ({words}). Remove or widen one.")
@@ -94,12 +70,6 @@ class Narratives:
         if np.count_nonzero(selection.counted) < least:
             raise NoAnswerError(f"Fewer than {least} {self.noun} with a narrative match. Remove or widen a filter.")
         return selection
-
-    def check_topic(self, topic: int) -> int:
-        """Refuse a topic number that this model lacks. People count topics from 1; this gives the place from 0."""
-        if not isinstance(topic, Integral) or not 1 <= topic <= self.n_topics:
-            raise InputError(f"There is no topic {topic!r}. This study's topics are numbered 1 to {self.n_topics}.")
-        return topic - 1
 
     def leading_words(self, topic: int) -> tuple[str, ...]:
         """Give the words by which a topic can be found again in another model."""
@@ -174,7 +144,7 @@ class Narratives:
     @cached_property
     def length(self) -> Factor:
         """The decile of narrative length, to adjust for."""
-        return Factor("narrative length", "", tuple(map(str, range(1, self.n_bands + 1))), self.bands)
+        return Factor(LENGTH, "", tuple(map(str, range(1, self.n_bands + 1))), self.bands)
 
     @cached_property
     def reports(self) -> Factor:
@@ -199,6 +169,17 @@ def read_index(index: Stage) -> WordIndex:
     """Read an `index` stage."""
     numbers = {word: number for number, word in enumerate(index.json("words"))}
     return WordIndex(numbers, *map(index.array, ("starts", "positions", "offsets", "sentences", "commas")))
+
+
+def record_files(study: Study) -> list[str]:
+    """List the SHA-256 of each file of records, in the order that they were read."""
+    facts = study.build.stages["records"].facts
+    return [file["sha256"] for part in (facts, *facts["added"]) for file in part["inputs"]]
+
+
+def records_digest(study: Study) -> str:
+    """Give the hash by which receipts and clearance logs name a study's records."""
+    return digest_of(record_files(study))
 
 
 def read_cleaning(vocabulary: Stage) -> Cleaning:

@@ -12,7 +12,8 @@ from ..study.builds import Stage
 from ..study.factors import Where
 from ..study.labels import hidden_topics, topic_labels
 from ..study.narratives import Narratives
-from ..study.study import Study
+from ..study.published import Published, catalogue
+from ..study.study import PUBLISHED, Study
 from ..topics.settings import MAX_TOPICS
 from .prevalence import prevalence
 from .subjects import in_brief
@@ -35,12 +36,12 @@ _STABILITY_METHOD = (
 
 def has_atlas(study: Study) -> bool:
     """Say whether the build has the layout and stability that a quick build leaves out."""
-    return "atlas" in study.build.stages
+    return study.build.stages[PUBLISHED].facts["atlas"] if study.published else "atlas" in study.build.stages
 
 
 def atlas(study: Study, *, by: str | None = None, level: str | None = None, where: Where = ()) -> Released:
     """Give each topic that isn't folded away its place, share, stability and, for `level` of `by`, its ratio."""
-    narratives, stage = study.part(Narratives), _stage(study)
+    narratives, stage = catalogue(study), _stage(study)
     factor = narratives.factor(by)
     shares = prevalence(study, by=by, where=where, adjust_length=True)
     group = shares.details["groups"][0] if level is None else factor.levels[factor.code(level)]
@@ -80,7 +81,9 @@ def atlas(study: Study, *, by: str | None = None, level: str | None = None, wher
 
 def topic_profile(study: Study, *, topic: int) -> Released:
     """Give a topic's words with their cosines and places, and its relatives and standing in `details`."""
-    narratives, labels, hidden = study.part(Narratives), topic_labels(study), hidden_topics(study)
+    if study.published:
+        return _published_profile(study, topic)
+    narratives, labels = study.part(Narratives), topic_labels(study)
     place = narratives.check_topic(topic)
     words, number = narratives.top_words[place], narratives.term_numbers
     vectors, atom = narratives.vectors[[number[word] for word in words]], narratives.atoms[place]
@@ -95,32 +98,54 @@ def topic_profile(study: Study, *, topic: int) -> Released:
     ]
     if has_atlas(study):
         table["x"], table["y"] = map(_spread, _stage(study).array("word_places")[place].T)
-        stability = float(_stage(study).array("stability")[place])
-        reading = (
-            "it comes back in refits"
-            if stability >= _STABLE
-            else "its words shift between refits"
-            if stability >= _SHAKY
-            else "refits seldom find it, so don't rest a finding on it"
-        )
-        standing.append(f"Stability {stability:.2f}: {reading}.")
-    if local := _from_one_site(narratives, words):
+        standing.append(_stability_in_words(study, place))
+    if local := [word.replace("_", " ") for word in from_one_site(narratives, words)]:
         standing.append(f"Mostly from one site, so perhaps a name or place; check before showing: {', '.join(local)}.")
-    nearest = [
-        other for other in np.argsort(-(narratives.atoms @ atom)).tolist() if other != place and not hidden[other]
-    ][:_RELATED]
     return release_public(table, narratives.source()).described(
         title=f"The words of “{labels[place]}”",
         method=(
             "Words are placed by UMAP, so that those used alike lie together; larger ones rank higher.\n\n"
             f"{_STABILITY_METHOD}"
         ),
-        figure="atlas.word_map",
+        **({"figure": "atlas.word_map"} if has_atlas(study) else {}),
         label=labels[place],
         words=in_brief(words),
         standing=tuple(standing),
-        related={other + 1: labels[other] for other in nearest},
+        related={other + 1: labels[other] for other in related_topics(study, place)},
     )
+
+
+def related_topics(study: Study, place: int) -> list[int]:
+    """Give the places of the topics nearest to one, leaving out those that are folded away."""
+    atoms, hidden = study.part(Narratives).atoms, hidden_topics(study)
+    ranked = np.argsort(-(atoms @ atoms[place])).tolist()
+    return [other for other in ranked if other != place and not hidden[other]][:_RELATED]
+
+
+def _published_profile(study: Study, topic: int) -> Released:
+    published, labels = study.part(Published), topic_labels(study)
+    place = published.check_topic(topic)
+    words = published.top_words[place]
+    table = pd.DataFrame({"rank": range(1, len(words) + 1), "word": [word.replace("_", " ") for word in words]})
+    return release_public(table, published.source()).described(
+        title=f"The words of “{labels[place]}”",
+        label=labels[place],
+        words=in_brief(words) or "This topic is published by number only: its words have not been approved.",
+        standing=(_stability_in_words(study, place),) if has_atlas(study) else (),
+        related={other + 1: labels[other] for other in published.subjects[place]["related"]},
+    )
+
+
+def _stability_in_words(study: Study, place: int) -> str:
+    stability = float(_stage(study).array("stability")[place])
+    reading = (
+        "it comes back in refits"
+        if stability >= _STABLE
+        else "its words shift between refits"
+        if stability >= _SHAKY
+        else "refits seldom find it, so don't rest a finding on it"
+    )
+    return f"Stability {stability:.2f}: {reading}."
 
 
 def sweep_sizes(study: Study) -> list[int]:
@@ -160,13 +185,13 @@ def sweep(study: Study) -> Released:
     )
 
 
-def _from_one_site(narratives: Narratives, words: list[str]) -> list[str]:
+def from_one_site(narratives: Narratives, words: list[str]) -> list[str]:
     """List the words whose records come four times in five from a site that has under half of all records."""
     if not (site := narratives.factors.get("site")):
         return []
     small = np.bincount(site.codes, minlength=len(site.levels)) < len(site.codes) / 2
     counts = (np.bincount(site.codes[narratives.index.mentions([word])], minlength=len(small)) for word in words)
-    return [word.replace("_", " ") for word, n in zip(words, counts, strict=True) if (n[small] > 0.8 * n.sum()).any()]
+    return [word for word, n in zip(words, counts, strict=True) if (n[small] > 0.8 * n.sum()).any()]
 
 
 def _spread(places: np.ndarray) -> np.ndarray:
@@ -179,6 +204,8 @@ def _spread(places: np.ndarray) -> np.ndarray:
 
 
 def _stage(study: Study) -> Stage:
+    if study.published and not has_atlas(study):
+        raise MissingPartError("This study was published from a quick build, which has no map of its topics.")
     if not has_atlas(study):
         raise MissingPartError("This build was quick and has no atlas. Add one with `undertold atlas STUDY`.")
-    return study.build.stages["atlas"]
+    return study.build.stages[PUBLISHED if study.published else "atlas"]

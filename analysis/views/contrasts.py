@@ -9,10 +9,12 @@ from ..disclosure.gate import release_odds
 from ..errors import InputError, NoAnswerError
 from ..released import WITHHELD, Released
 from ..stats.discovery import benjamini_hochberg
+from ..study.catalogue import Selection
 from ..study.factors import Where
-from ..study.narratives import Narratives, Selection
+from ..study.narratives import Narratives
+from ..study.published import Published, catalogue
 from ..study.study import Study
-from .models import Model, On, estimate, specify, stacked
+from .models import Model, On, estimate, odds, specify, stacked
 from .subjects import Subject, all_outcomes, find_outcome, in_brief
 from .wording import group_in_words, listed, ratio
 
@@ -43,7 +45,7 @@ def differences(
     exclude_unknown: bool = False,
 ) -> Released:
     """Compare `level` of the first column in `on` with its reference, for every topic and concept."""
-    narratives = study.part(Narratives)
+    narratives = catalogue(study)
     selection = narratives.select(where)
     model, code = _contrast(study, selection, on, level, exclude_unknown)
     model = model.adjusted_for(narratives.length) if adjust_length else model
@@ -78,10 +80,8 @@ def compare_everything(study: Study, selection: Selection, model: Model, code: i
     places = np.flatnonzero(~outcomes.hidden)
     if not len(places):
         raise NoAnswerError("Every topic is folded away. Show one on the Topic atlas page.")
-    rows = estimate(
-        model, replace(outcomes.presence, bits=outcomes.presence.bits.take(places, axis=1)), study.policy, shown_terms=1
-    )
-    released = release_odds(rows, selection.source, study.policy, within="outcome")
+    presence = replace(outcomes.presence, bits=outcomes.presence.bits.take(places, axis=1))
+    released = odds(study, selection, model, presence, [outcomes.keys[place] for place in places])
     references = released.table[released.table["reference"]]
 
     def arrange(table: pd.DataFrame) -> pd.DataFrame:
@@ -102,7 +102,11 @@ def compare_everything(study: Study, selection: Selection, model: Model, code: i
     untested = int((result.table["status"] == WITHHELD).sum())
     if untested == len(places):
         raise NoAnswerError("No topic has enough records on both sides to be tested. Remove or widen a filter.")
-    notes = (f"Not tested: {untested} with too few records on one side, or no finite estimate.",) if untested else ()
+    notes = (
+        (f"Not tested: {untested} with a count that is withheld or too small, or no finite estimate.",)
+        if untested
+        else ()
+    )
     return result.described(notes=(*model.notes, *notes), against=references["level"].iloc[0])
 
 
@@ -162,12 +166,15 @@ def _contrast(
 ) -> tuple[Model, int]:
     """Fix the two levels to compare. Left open, they are the customary reference and the largest known other."""
     model = specify(study, selection, on, exclude_unknown=exclude_unknown)
-    factor = study.part(Narratives).factors.find(on[0][0])
+    narratives = catalogue(study)
+    factor = narratives.factors.find(on[0][0])
     if model.terms[0] is not factor:
         raise NoAnswerError(
             f"{factor.title} doesn't vary among these records. Compare by another column, or widen a filter."
         )
     sizes = np.bincount(factor.codes.take(model.records), minlength=len(factor.levels))
+    if isinstance(narratives, Published):
+        sizes = narratives.counts(selection, [factor], [], adjusted=False).records
     ranked = [int(code) for code in np.lexsort([sizes, factor.known])[::-1] if sizes[code]]
     code, reference = None if level is None else factor.code(level), model.references[0]
     if reference is None:

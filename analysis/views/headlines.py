@@ -26,7 +26,7 @@ class Headline:
 
 def headlines(study: Study, *, where: Where = ()) -> list[Headline]:
     """Give the sedative regression if the records can support it, then what stands out under the first groupings."""
-    on, titles = tuple((name, None) for name in usual_covariates(study)), groupings(study)
+    on, titles = tuple((name, None) for name in usual_covariates(study, where=where)), groupings(study, where=where)
     found = []
     sedatives = _answer(lambda: regression(study, subject=Subject(concept="sedatives"), on=on, where=where))
     if sedatives and ((sedatives.table["status"] != WITHHELD) & ~sedatives.table["reference"]).any():

@@ -9,7 +9,7 @@ from ..errors import InputError, NoAnswerError
 from ..released import SHOWN, WITHHELD, Released
 from ..stats.dendrogram import Dendrogram, cluster
 from ..study.factors import Factor, Where
-from ..study.narratives import Narratives
+from ..study.published import catalogue
 from ..study.study import Study
 from ..text.cells import UNKNOWN
 from ..text.spelling import written_words
@@ -46,11 +46,13 @@ def heatmap(
     for name, given, allowed in (("measure", measure, get_args(Measure)), ("rows", rows_shown, get_args(Rows))):
         if given not in allowed:
             raise InputError(f"Choose {name} from {', '.join(allowed)}.")
-    narratives = study.part(Narratives)
+    narratives = catalogue(study)
     factor, selection, outcomes = narratives.factors.find(by), narratives.select(where), all_outcomes(study)
     if len(selection.levels_of(factor)) > MAX_GROUPS:
         raise InputError(f"A heatmap can show {MAX_GROUPS} groups. Filter {factor.title.lower()} to fewer.")
-    shares = group_shares(study, selection, factor, outcomes.presence, outcomes.keys, outcomes.labels, adjust_length)
+    shares = group_shares(
+        study, selection, {"group": factor}, outcomes.presence, outcomes.keys, outcomes.labels, adjust_length
+    )
     groups, prefix = shares.details["groups"], "adjusted_" if adjust_length else ""
 
     def grid(column: str) -> np.ndarray:
@@ -131,8 +133,8 @@ def _matching(outcomes: Outcomes, search: str) -> np.ndarray:
     rows = np.flatnonzero([any(start in text for start in wanted) for text in texts])
     if not len(rows):
         raise NoAnswerError(
-            "No topic has that among its 25 words. Try the start of a word, or count the word itself on the "
-            "Regression page."
+            "No topic has that among its words. Try the start of a word or, where the study has records, count the "
+            "word itself on the Regression page."
         )
     return rows
 

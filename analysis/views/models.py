@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
+from ..disclosure.gate import release_odds, release_public
 from ..disclosure.policy import Policy
 from ..errors import InputError, NoAnswerError
+from ..released import Released
 from ..stats.logit import Design, collapse, fit_logit
 from ..stats.odds import LevelCounts, count_levels, odds_table
+from ..study.catalogue import Selection
 from ..study.factors import Factor
-from ..study.narratives import Narratives, Selection
+from ..study.published import Published, catalogue
 from ..study.study import Study
 from ..topics.presence import Presence
 from .prevalence import count_cells, missing_note
@@ -40,10 +44,12 @@ class Model:
 
 def specify(study: Study, selection: Selection, on: On, *, exclude_unknown: bool = False) -> Model:
     """Check the columns and reference levels against the records that are left to fit."""
-    narratives = study.part(Narratives)
+    narratives = catalogue(study)
     asked = {narratives.factors.find(name): reference for name, reference in on}
     if not asked or len(asked) < len(on):
         raise InputError("Choose at least one column to compare by, and each column only once.")
+    if isinstance(narratives, Published):
+        return _stored(narratives, selection, asked, exclude_unknown=exclude_unknown)
     if (levels := sum(len(selection.levels_of(factor)) for factor in asked)) > MAX_LEVELS:
         raise InputError(f"These columns have {levels:,} levels and a regression takes {MAX_LEVELS}. Choose fewer.")
 
@@ -66,6 +72,30 @@ def specify(study: Study, selection: Selection, on: On, *, exclude_unknown: bool
     if not terms:
         raise NoAnswerError("None of the chosen columns varies among these records. Choose another, or widen a filter.")
     return Model(tuple(terms), tuple(terms.values()), records, tuple(notes))
+
+
+def odds(
+    study: Study,
+    selection: Selection,
+    model: Model,
+    mentions: Presence | np.ndarray,
+    keys: Sequence[int | str],
+    *,
+    every_term: bool = False,
+) -> Released:
+    """Release the odds ratios of `every_term` but length for one outcome, or else the first term's for each outcome."""
+    narratives = catalogue(study)
+    terms = [term.name for term in model.terms if term is not narratives.length]
+    shown = terms if every_term else terms[:1]
+    if not isinstance(narratives, Published):
+        rows = estimate(model, mentions, study.policy, shown_terms=len(shown))
+        within = "term" if every_term else "outcome"
+        return release_odds(rows, selection.source, study.policy, within=within, every_level=every_term)
+    if narratives.length not in model.terms:
+        raise NoAnswerError("A published study's models are all adjusted for length.")
+    stored = narratives.odds(selection, terms, keys)
+    table = pd.concat([stored[stored["term"] == term] for term in shown], ignore_index=True)
+    return release_public(table, selection.source)
 
 
 def estimate(model: Model, mentions: Presence | np.ndarray, policy: Policy, *, shown_terms: int) -> Rows:
@@ -103,6 +133,21 @@ def estimate(model: Model, mentions: Presence | np.ndarray, policy: Policy, *, s
 def stacked(parts: Sequence[Rows]) -> Rows:
     """Put rows end to end."""
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _stored(
+    published: Published, selection: Selection, asked: dict[Factor, str | None], *, exclude_unknown: bool
+) -> Model:
+    """Check a model against those that a published study holds."""
+    if exclude_unknown:
+        raise NoAnswerError("A published study's models keep Unknown as a level of its own.")
+    terms = [factor for factor in asked if factor not in selection.allowed]
+    references = published.references(selection, [term.name for term in terms])
+    for term in terms:
+        if (level := asked[term]) is not None and term.code(level) != references[term.name]:
+            fixed = term.levels[references[term.name]]
+            raise NoAnswerError(f"In this published study the reference for {term.title.lower()} is {fixed}.")
+    return Model(tuple(terms), tuple(references[term.name] for term in terms), np.zeros(0, np.intp))
 
 
 def _default_reference(factor: Factor, counts: LevelCounts, policy: Policy) -> int:

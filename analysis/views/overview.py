@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ..disclosure.gate import release_parts
-from ..released import Released
+from ..disclosure.gate import masked_counts, release_parts, release_public
+from ..released import SHOWN, WITHHELD, Released
 from ..study.factors import Where
 from ..study.narratives import Narratives
+from ..study.published import PERIOD, Published
 from ..study.study import Study
 from ..text.cells import UNKNOWN
 from .heatmap import MAX_GROUPS
@@ -15,14 +16,24 @@ from .wording import percent
 _EMBEDDINGS = {"pmi": "learned from pointwise mutual information", "word2vec": "learned by word2vec", "file": "given"}
 
 
-def groupings(study: Study) -> dict[str, str]:
-    """Title the columns that make sensible groups, by name; the first is the one that pages open on."""
+def groupings(study: Study, *, where: Where = ()) -> dict[str, str]:
+    """Title the columns that make sensible groups, by name; the first is the one that pages open on.
+
+    A filter matters only to a published study, which offers the columns that a table crosses with it.
+    """
+    if study.published:
+        published = study.part(Published)
+        selection = published.select(where)
+        free = (factor for factor in published.factors.values() if factor not in selection.allowed)
+        return {factor.name: factor.title for factor in free if published.crosses(selection, factor.name)}
     factors = study.part(Narratives).factors.values()
     return {factor.name: factor.title for factor in factors if 1 < len(factor.levels) <= MAX_GROUPS}
 
 
 def contents(study: Study, *, where: Where = ()) -> Released:
     """Count the records by the study's first grouping, and sum up the rest in `details["summary"]`."""
+    if study.published:
+        return _published_contents(study, where)
     narratives, policy = study.part(Narratives), study.policy
     selection, first = narratives.select_enough(where), next(iter(groupings(study)), None)
     total, with_narrative = int(np.count_nonzero(selection.matched)), int(np.count_nonzero(selection.counted))
@@ -47,13 +58,35 @@ def contents(study: Study, *, where: Where = ()) -> Released:
 
     return release_parts(table, selection.source, policy, count="records").described(
         title=f"{narratives.noun.capitalize()}{by}",
-        method=_model_in_words(narratives),
+        method=model_in_words(narratives),
         figure="overview.count_bars",
         summary=summary,
     )
 
 
-def _model_in_words(narratives: Narratives) -> str:
+def _published_contents(study: Study, where: Where) -> Released:
+    published = study.part(Published)
+    selection, factor = published.select(where), published.factor(next(iter(groupings(study, where=where)), None))
+    total, counts = (published.counts(selection, by, [], adjusted=False).records for by in ([], [factor]))
+    columns = {"records": masked_counts(counts, counts < 0), "status": np.where(counts < 0, WITHHELD, SHOWN)}
+    noun, topics = published.noun.capitalize(), published.top_words
+    summary = {
+        f"{noun} with a narrative": f"{total.item():,}" if total >= 0 else "Withheld",
+        "Topics": f"{len(topics):,}",
+    }
+    summary |= {"Tables": f"{sum(PERIOD not in columns for columns in published.tables):,}"}
+    if span := published.saved["span"]:
+        summary["Years"] = "–".join(published.factors["year"].levels[span["years"][end]] for end in (0, -1))
+    return release_public(pd.DataFrame({"group": factor.levels, **columns}), selection.source).described(
+        title=f"{noun} with a narrative" + f", by {factor.title.lower()}" * bool(factor.title),
+        method=published.saved["model"],
+        figure="overview.count_bars",
+        summary=summary,
+    )
+
+
+def model_in_words(narratives: Narratives) -> str:
+    """Describe the topic model, with none of its words."""
     vocabulary, vectors, atoms = (narratives.stages[name].facts for name in ("vocabulary", "vectors", "atoms"))
     return (
         f"The {atoms['topics']} topics are discourse atoms (Arseniev-Koehler et al. 2022), found without any list of "

@@ -1,20 +1,23 @@
 """What share of each group's narratives mention a subject?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from math import prod
 
 import numpy as np
 import pandas as pd
 
-from ..disclosure.gate import release_shares
+from ..disclosure.gate import clear, release_cleared
 from ..released import SHOWN, WITHHELD, Released
 from ..stats.prevalence import Tally, adjust_for_length
+from ..study.catalogue import Selection
 from ..study.factors import Factor, Where
 from ..study.labels import topic_labels
-from ..study.narratives import Narratives, Selection
+from ..study.narratives import Narratives
+from ..study.published import Published, catalogue
 from ..study.study import Study
 from ..text.cells import UNKNOWN
 from ..topics.presence import Presence
-from .subjects import Subject, find_outcome
+from .subjects import Subject, all_outcomes, find_outcome
 from .wording import group_in_words, length_clause, percent
 
 SHARES_METHOD = (
@@ -26,20 +29,26 @@ LENGTH_METHOD = (
     "Longer narratives mention more of everything. An adjusted share is what a logistic model of group and decile "
     "of length predicts for the group if its narratives were as long as those of all the groups together."
 )
+PUBLISHED_METHOD = (
+    "These numbers come from a published study's fixed tables. Beside each small count, others are withheld so that no "
+    "sum gives it away. The overall share is of the records in shown cells, and adjusted figures are rounded."
+)
 
 
 def prevalence(
     study: Study, *, by: str | None, subject: Subject | None = None, where: Where = (), adjust_length: bool = False
 ) -> Released:
     """Give a row for each group and each topic, or for each group and the one `subject`."""
-    narratives = study.part(Narratives)
+    narratives = catalogue(study)
     factor, selection = narratives.factor(by), narratives.select(where)
+    groups = {"group": factor}
     if not subject:
         topics = range(1, narratives.n_topics + 1)
-        shares = group_shares(study, selection, factor, narratives.presence, topics, topic_labels(study), adjust_length)
+        presence = narratives.presence if isinstance(narratives, Narratives) else all_outcomes(study).presence
+        shares = group_shares(study, selection, groups, presence, topics, topic_labels(study), adjust_length)
         return shares.described(title=f"Topics by {factor.title.lower()}", notes=missing_note(study, selection))
     outcome = find_outcome(study, subject)
-    shares = group_shares(study, selection, factor, outcome.mentioned, [outcome.key], [outcome.label], adjust_length)
+    shares = group_shares(study, selection, groups, outcome.mentioned, [outcome.key], [outcome.label], adjust_length)
     return shares.described(
         title=f"Share of narratives that mention {outcome.phrase}" + (f", by {factor.title.lower()}" if by else ""),
         finding=_finding(shares, factor, outcome.phrase, narratives.noun),
@@ -51,43 +60,54 @@ def prevalence(
 def group_shares(
     study: Study,
     selection: Selection,
-    factor: Factor,
+    by: Mapping[str, Factor],
     mentions: Presence | np.ndarray,
     keys: Sequence[int | str],
     labels: Sequence[str],
     adjust_length: bool,
 ) -> Released:
-    """Count outcomes by group and release them, outcome by outcome."""
-    narratives = study.part(Narratives)
-    shape = (len(factor.levels), narratives.n_bands if adjust_length else 1)
-    cells = factor.codes * np.int32(shape[1]) + narratives.bands if adjust_length else factor.codes.astype(np.int32)
-    # Multiplying is many times faster than numpy.where, and leaves -1 for a record that isn't counted.
-    cells = (cells + 1) * selection.counted - 1
-    records, events = count_cells(cells, shape[0] * shape[1], mentions)
-    # Groups that merely have no records stay, since a missing row would reveal that zero.
-    groups = selection.levels_of(factor)
-    counts = Tally(events.reshape(-1, *shape)[:, groups], records.reshape(shape)[groups])
-    outcome = np.repeat(np.arange(len(keys)), len(groups))
+    """Release outcomes, one after another, for each combination of the factors `by` which columns are named."""
+    factors = list(by.values())
+    levels = [grid.ravel() for grid in np.meshgrid(*map(selection.levels_of, factors), indexing="ij")]
+    if study.published:
+        cleared = study.part(Published).counts(selection, factors, keys, adjusted=adjust_length)
+        # Its zeros are public, so an empty group needs no row.
+        cleared, levels = cleared.among(kept := cleared.records != 0), [codes[kept] for codes in levels]
+    else:
+        # Groups that merely have no records stay, since a missing row would reveal that zero.
+        counts = tally(study, selection, factors, mentions, by_length=adjust_length)
+        adjusted = adjust_for_length(counts) if adjust_length else None
+        cleared = clear(counts.mentions.sum(axis=2), counts.records.sum(axis=1), study.policy, adjusted=adjusted)
+    outcome = np.repeat(np.arange(len(keys)), len(levels[0]))
     numbered = all(isinstance(key, int) for key in keys)
     columns = {
         "topic": np.array(keys)[outcome] if numbered else pd.array(list(map(str, keys)), "str").take(outcome),
         "label": pd.array(labels, "str").take(outcome),
-        "group": pd.array(factor.levels, "str").take(np.tile(groups, len(keys))),
     }
-    shares = release_shares(
-        columns,
-        counts.mentions.sum(axis=2),
-        counts.records.sum(axis=1),
-        selection.source,
-        study.policy,
-        adjusted=adjust_for_length(counts) if adjust_length else None,
-    )
-    return shares.described(
-        method=f"{SHARES_METHOD}\n\n{LENGTH_METHOD}" if adjust_length else SHARES_METHOD,
-        groups=[factor.levels[code] for code in groups],
+    for (name, factor), codes in reversed(list(zip(by.items(), levels, strict=True))):
+        columns[name] = pd.array(factor.levels, "str").take(np.tile(codes, len(keys)))
+    methods = [SHARES_METHOD, *[LENGTH_METHOD] * adjust_length, *[PUBLISHED_METHOD] * study.published]
+    return release_cleared(columns, cleared, selection.source).described(
+        method="\n\n".join(methods),
+        groups=[factors[0].levels[code] for code in pd.unique(levels[0])],
         adjusted=adjust_length,
-        noun=narratives.noun,
+        noun=catalogue(study).noun,
     )
+
+
+def tally(
+    study: Study, selection: Selection, by: Sequence[Factor], mentions: Presence | np.ndarray, *, by_length: bool
+) -> Tally:
+    """Count outcomes for each combination of the selected levels of some factors, the last changing fastest."""
+    narratives = study.part(Narratives)
+    sizes, bands = [len(factor.levels) for factor in by], narratives.n_bands if by_length else 1
+    cells = by[0].codes.astype(np.int32) if by else np.zeros(narratives.n_records, np.int32)
+    for factor in [*by[1:], *[narratives.length] * by_length]:
+        cells = cells * np.int32(len(factor.levels)) + factor.codes
+    # Multiplying is many times faster than numpy.where, and leaves -1 for a record that isn't counted.
+    records, events = count_cells((cells + 1) * selection.counted - 1, prod(sizes) * bands, mentions)
+    groups = np.arange(prod(sizes)).reshape(sizes)[np.ix_(*map(selection.levels_of, by))].ravel()
+    return Tally(events.reshape(len(events), -1, bands)[:, groups], records.reshape(-1, bands)[groups])
 
 
 def count_cells(cells: np.ndarray, n_cells: int, mentions: Presence | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -101,7 +121,7 @@ def count_cells(cells: np.ndarray, n_cells: int, mentions: Presence | np.ndarray
 def missing_note(study: Study, selection: Selection) -> tuple[str, ...]:
     """Say how many of the selected records have no narrative, if any."""
     missing = int(np.count_nonzero(selection.matched) - np.count_nonzero(selection.counted))
-    noun = study.part(Narratives).noun
+    noun = catalogue(study).noun
     return (f"Left out: {study.policy.count_in_words(missing)} {noun} with no narrative.",) if missing else ()
 
 

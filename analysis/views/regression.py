@@ -5,12 +5,13 @@ import numpy as np
 from ..disclosure import gate
 from ..disclosure.policy import Policy
 from ..released import WITHHELD, Released
+from ..study.catalogue import Catalogue, Selection
 from ..study.factors import Where
-from ..study.narratives import Narratives
+from ..study.published import Published, catalogue
 from ..study.study import Study
 from ..text.cells import UNKNOWN
-from .models import On, estimate, specify
-from .subjects import Subject, find_outcome
+from .models import Model, On, odds, specify
+from .subjects import Outcome, Subject, find_outcome
 from .wording import group_in_words, listed, percent, ratio
 
 _USUAL_COVARIATES = ("sex", "manner", "age", "race")
@@ -25,18 +26,33 @@ _METHOD = (
 )
 
 
-def usual_covariates(study: Study) -> tuple[str, ...]:
+def usual_covariates(study: Study, *, where: Where = ()) -> tuple[str, ...]:
     """Name the columns that a regression starts with."""
-    factors = {name: factor for name, factor in study.part(Narratives).factors.items() if len(factor.levels) > 1}
+    if study.published:
+        return next(iter(held_models(study, where=where)), ())
+    factors = {name: factor for name, factor in catalogue(study).factors.items() if len(factor.levels) > 1}
     few_levels = [name for name, factor in factors.items() if len(factor.levels) <= 15]
     return tuple(name for name in _USUAL_COVARIATES if name in factors) or tuple(few_levels[:2])
 
 
+def held_models(study: Study, *, where: Where = ()) -> dict[tuple[str, ...], str]:
+    """Title the sets of columns that a published study has a regression on under a filter."""
+    published = study.part(Published)
+    titles = {
+        terms: [published.factors[name].title for name in terms] for terms in published.models(published.select(where))
+    }
+    return {terms: listed([first, *map(str.lower, rest)]) for terms, (first, *rest) in titles.items()}
+
+
 def reference_levels(study: Study, *, name: str, where: Where) -> list[str]:
     """List the levels of a column that the filters leave, any of which may be its reference."""
-    narratives = study.part(Narratives)
+    narratives = catalogue(study)
     factor = narratives.factors.find(name)
-    return [factor.levels[code] for code in narratives.select(where).levels_of(factor)]
+    selection = narratives.select(where)
+    codes = selection.levels_of(factor)
+    if isinstance(narratives, Published):
+        codes = codes[narratives.counts(selection, [factor], [], adjusted=False).records != 0]
+    return [factor.levels[code] for code in codes]
 
 
 def regression(
@@ -49,25 +65,22 @@ def regression(
     exclude_unknown: bool = False,
 ) -> Released:
     """Give a row for each level of each column in `on`, the reference included."""
-    narratives, policy = study.part(Narratives), study.policy
+    narratives, policy = catalogue(study), study.policy
     selection, outcome = narratives.select_enough(where), find_outcome(study, subject)
     model = specify(study, selection, on, exclude_unknown=exclude_unknown)
     fitted = model.adjusted_for(narratives.length) if adjust_length else model
-    rows = estimate(fitted, outcome.mentioned, policy, shown_terms=len(model.terms))
-    del rows["outcome"]
-    released = gate.release_odds(rows, selection.source, policy, within="term", every_level=True)
+    released = odds(study, selection, fitted, outcome.mentioned, [outcome.key], every_term=True)
+    released = released.derive(lambda table: table.drop(columns="outcome"))
 
     titles = {term.name: term.title for term in model.terms}
     adjusted_for = [term.title.lower() for term in fitted.terms]
-    n, mentions = len(model.records), int(np.count_nonzero(outcome.mentioned.take(model.records)))
-    size = f"Of {policy.count_in_words(n)} {narratives.noun}, {policy.part_in_words(mentions, n)} have a mention."
     rows_shown = released.table.to_dict("records")
     return released.described(
         title=f"Odds that a narrative mentions {outcome.phrase}",
         finding=_finding(rows_shown, narratives, outcome.phrase, adjusted_for),
         notes=(
             outcome.definition,
-            size,
+            *_size(study, selection, model, outcome),
             *model.notes,
             *_withheld_notes(rows_shown, titles, policy),
         ),
@@ -80,7 +93,17 @@ def regression(
     )
 
 
-def _finding(rows: list[dict], narratives: Narratives, phrase: str, adjusted_for: list[str]) -> str:
+def _size(study: Study, selection: Selection, model: Model, outcome: Outcome) -> list[str]:
+    narratives, policy = catalogue(study), study.policy
+    n, mentions = len(model.records), int(np.count_nonzero(outcome.mentioned.take(model.records)))
+    if isinstance(narratives, Published):
+        total = narratives.counts(selection, [], [outcome.key], adjusted=False)
+        n, mentions = total.records.item(), total.mentions.item()
+    size = f"Of {policy.count_in_words(n)} {narratives.noun}, {policy.part_in_words(mentions, n)} have a mention."
+    return [size] if mentions >= 0 else []
+
+
+def _finding(rows: list[dict], narratives: Catalogue, phrase: str, adjusted_for: list[str]) -> str:
     """Describe the clearest contrast of the first column that has one."""
     estimated = [row for row in rows if row["status"] != WITHHELD and not row["reference"]]
     if not estimated:
@@ -103,6 +126,8 @@ def _finding(rows: list[dict], narratives: Narratives, phrase: str, adjusted_for
 def _withheld_notes(rows: list[dict], titles: dict[str, str], policy: Policy) -> list[str]:
     least = policy.min_count
     explanations = {
+        gate.AUDITED: "the count is small, or would give away one that is.",
+        gate.AUDITED_REFERENCE: "the reference level's count is withheld.",
         gate.FEW_EVENTS: f"a level needs {least} records with a mention and {least} without.",
         gate.FEW_IN_REFERENCE: "the reference level has too few to compare with. Choose another reference.",
         gate.COLLINEAR: "other columns in the model carry the same information, so their effects can't be told apart "

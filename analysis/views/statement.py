@@ -1,5 +1,7 @@
 """The study's data statement (Bender and Friedman 2018): what the data shows, and what only its owner knows."""
 
+from collections.abc import Iterable, Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from ..errors import InputError
 from ..released import Released
 from ..study.factors import Factor
 from ..study.narratives import Narratives
+from ..study.published import RARE, Published, catalogue
 from ..study.study import Study
 from ..text.cells import UNKNOWN, plain_name
 from ..text.spelling import stop_words
@@ -30,25 +33,46 @@ PROMPTS = {
 }
 _KIND = "data statement"
 _MOST_LEVELS = 12
+_ABOUT_PEOPLE = ("manner", "sex", "age", "race", "orientation", "transgender")
 
 
 def statement(study: Study) -> Released:
     """Give a row for each section. The finding is the short form."""
-    narratives, written = study.part(Narratives), study.workspace.current(_KIND)
-    found = _from_the_data(study, narratives)
-    table = pd.DataFrame(
-        [(name, " ".join(filter(None, found.get(name, ()))), written.get(name, "")) for name in PROMPTS],
-        columns=["section", "from_the_data", "from_the_owner"],
-    )
-    short = written.get(SHORT_FORM) or table["from_the_data"].iloc[-1]
-    source = narratives.source()
+    narratives = catalogue(study)
+    rows = narratives.saved["statement"] if isinstance(narratives, Published) else _rows(study, _from_the_data(study))
+    table = pd.DataFrame(rows, columns=["section", "from_the_data", "from_the_owner"])
+    short, source = rows[-1][2] or rows[-1][1], narratives.source()
     return release_public(table, source).described(
         title=f"Data statement: {study.title}", finding=f"{source.synthetic}. {short}" if source.synthetic else short
     )
 
 
+def for_publication(
+    study: Study, *, total: int, counts: Mapping[Factor, np.ndarray], selection: str
+) -> list[tuple[str, str, str]]:
+    """Give a published study's sections, whose only counts are its audited ones: those with -1 are withheld."""
+    noun = study.part(Narratives).noun
+    scope = f"{f'{total:,} ' * (total >= 0)}{noun}{_extent(counts)}{f' ({selection})' * bool(selection)}"
+    described = [
+        f"{factor.title}: "
+        + "; ".join(
+            f"{level} ({f'{n:,}' if n >= 0 else 'withheld'})" for level, n in zip(factor.levels, sizes, strict=True)
+        )
+        + "."
+        for factor, sizes in counts.items()
+        if factor.name in _ABOUT_PEOPLE
+    ]
+    own = {
+        "Curation rationale": [f"The published tables count {scope}. Those with no narrative are left out."],
+        "Who is described": ["\n".join(described)],
+    }
+    return _rows(study, _about_the_text(study, scope) | own)
+
+
 def write_section(study: Study, section: str, text: str) -> None:
     """Save the owner's words for one section; empty text removes them. They outlast rebuilds."""
+    if study.published:
+        raise InputError("A published study's statement is fixed. Change the restricted study's, and publish again.")
     name = next((name for name in PROMPTS if plain_name(name) == plain_name(section)), None)
     if name is None:
         raise InputError(f"A data statement has no section {section!r}. Its sections: {'; '.join(PROMPTS)}.")
@@ -67,38 +91,47 @@ def as_text(released: Released) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _from_the_data(study: Study, narratives: Narratives) -> dict[str, list[str]]:
-    factors, stages = narratives.factors, narratives.stages
-    records, vocabulary = stages["records"].facts, stages["vocabulary"]
+def _rows(study: Study, found: Mapping[str, list[str]]) -> list[tuple[str, str, str]]:
+    written = study.workspace.current(_KIND)
+    return [(name, " ".join(filter(None, found.get(name, ()))), written.get(name, "")) for name in PROMPTS]
+
+
+def _from_the_data(study: Study) -> dict[str, list[str]]:
+    narratives = study.part(Narratives)
+    factors, records = narratives.factors, narratives.stages["records"].facts
     files = [one["file"] for file in (records, *records["added"]) for one in file["inputs"]]
-    rules, rows = vocabulary.json("rules"), quality.rows(study)
+    scope = f"{narratives.n_records:,} {narratives.noun}{_extent(factors.values())}"
+    found = _about_the_text(study, scope)
+    found["Text characteristics"].insert(0, f"The text comes from {listed(records['columns'])}.")
+    found["Text characteristics"].append(quality.missing(study).finding)
+    found["Preprocessing"] += quality.left_out(study)
+    return found | {
+        "Curation rationale": [f"The study holds {scope}, read from {listed(files)}.", quality.rows(study).finding],
+        "Who is described": ["\n".join(_shares(study, factors[name]) for name in _ABOUT_PEOPLE if name in factors)],
+    }
+
+
+def _about_the_text(study: Study, scope: str) -> dict[str, list[str]]:
+    """Write the sections that count no group of records and name no file."""
+    narratives = study.part(Narratives)
+    factors, vocabulary = narratives.factors, narratives.stages["vocabulary"]
+    rules = vocabulary.json("rules")
     low, median, high = np.quantile(narratives.lengths.sum(axis=1)[narratives.has_narrative], [0.25, 0.5, 0.75])
-    scope = f"{len(narratives.has_narrative):,} {narratives.noun}{_extent(narratives)}"
-    described = [
-        _shares(study, factors[name])
-        for name in ("manner", "sex", "age", "race", "orientation", "transgender")
-        if name in factors
-    ]
     return {
-        "Curation rationale": [f"The study holds {scope}, read from {listed(files)}.", rows.finding],
         "Language variety": [
             f"The text is processed as English (en), and {percent(_function_words(narratives))} of its words are "
             "English function words."
         ],
-        "Who is described": ["\n".join(described)],
         "Speech situation": ["The narratives are written accounts of a person, by someone else."]
         * ("manner" in factors),
         "Text characteristics": [
-            f"The text comes from {listed(records['columns'])}. The median record has {median:,.0f} words, and the "
-            f"middle half have {low:,.0f} to {high:,.0f}.",
-            quality.missing(study).finding,
+            f"The median record has {median:,.0f} words, and the middle half have {low:,.0f} to {high:,.0f}."
         ],
         "Preprocessing": [
             "Placeholders count as missing. For the topic model, text is put in lower case, numbers are dropped, "
             f"{len(rules['shorthand']):,} abbreviations are spelled out and {len(rules['masked']) or 'no'} "
             f"{'word is' if len(rules['masked']) == 1 else 'words are'} masked.",
             f"Its {vocabulary.facts['terms']:,} terms each appear in at least {vocabulary.facts['floor']} records.",
-            *quality.left_out(study),
         ],
         "Limits and terms of use": [
             "A narrative holds what someone found out and wrote down: what it doesn't mention may still have happened. "
@@ -112,11 +145,9 @@ def _from_the_data(study: Study, narratives: Narratives) -> dict[str, list[str]]
     }
 
 
-def _extent(narratives: Narratives) -> str:
-    sites, years = (
-        [level for level in narratives.factors[name].levels if level != UNKNOWN] if name in narratives.factors else []
-        for name in ("site", "year")
-    )
+def _extent(factors: Iterable[Factor]) -> str:
+    known = {factor.name: [level for level in factor.levels if level != UNKNOWN] for factor in factors}
+    sites, years = known.get("site", []), [year for year in known.get("year", []) if year != RARE]
     where = f" from {len(sites)} sites" if len(sites) > 1 else ""
     return where + (f", {years[0]} to {years[-1]}" if len(years) > 1 else f" in {years[0]}" if years else "")
 

@@ -5,10 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, NoAnswerError
 from ..study.concepts import all_concepts, concept_name, find_concept, own_concepts
 from ..study.labels import given_labels, hidden_topics, topic_labels
 from ..study.narratives import Narratives
+from ..study.published import NO_RECORDS, Published
 from ..study.study import Study
 from ..topics.concepts import Concept, check_entries
 from ..topics.presence import Presence
@@ -92,15 +93,23 @@ def subject_of(key: int | str) -> Subject:
 
 def named_subjects(study: Study) -> dict[Subject, str]:
     """Title every concept, then every topic, with those that are folded away last."""
-    titles = {Subject(concept=name): concept.title for name, concept in all_concepts(study).items()}
+    titles = {Subject(concept=name): title for name, title in _concept_titles(study).items()}
     labels, hidden = topic_labels(study), hidden_topics(study)
     for place in np.argsort(hidden, kind="stable").tolist():
-        titles[Subject(place + 1)] = f"{labels[place]} (topic {place + 1}{', folded away' if hidden[place] else ''})"
+        marks = [f"topic {place + 1}"] * (labels[place] != numbered(place + 1)) + ["folded away"] * bool(hidden[place])
+        titles[Subject(place + 1)] = f"{labels[place]} ({', '.join(marks)})" if marks else labels[place]
     return titles
+
+
+def numbered(topic: int) -> str:
+    """Label a topic whose words may not be shown."""
+    return f"Topic {topic}"
 
 
 def find_outcome(study: Study, subject: Subject) -> Outcome:
     """Mark the records that mention a subject."""
+    if study.published:
+        return _published_outcome(study, subject)
     narratives = study.part(Narratives)
     if subject.topic is not None:
         place = narratives.check_topic(subject.topic)
@@ -135,6 +144,8 @@ def find_outcome(study: Study, subject: Subject) -> Outcome:
 
 def all_outcomes(study: Study) -> Outcomes:
     """Gather every topic and concept."""
+    if study.published:
+        return study.part(_published_outcomes)
     narratives, concepts, own = study.part(Narratives), all_concepts(study), own_concepts(study)
     topics, named = range(1, narratives.n_topics + 1), given_labels(study)
     presence = _with_concepts(study, tuple(concepts.values()))
@@ -178,6 +189,36 @@ def match_concept(study: Study, concept: Concept) -> ConceptMatch:
     return ConceptMatch(
         mentioned, by_words, written, topics, related, chosen.count(None), bool(concept.words and not about), slips
     )
+
+
+def _concept_titles(study: Study) -> dict[str, str]:
+    if not study.published:
+        return {name: concept.title for name, concept in all_concepts(study).items()}
+    published = study.part(Published)
+    return {concept["key"]: concept["label"] for concept in published.subjects[published.n_topics :]}
+
+
+def _published_outcome(study: Study, subject: Subject) -> Outcome:
+    published = study.part(Published)
+    if subject.topic is not None:
+        place = published.check_topic(subject.topic)
+    elif isinstance(subject.concept, str):
+        names = {concept_name(title): name for name, title in _concept_titles(study).items()}
+        wanted = concept_name(subject.concept)
+        (place,) = published.rows_of([wanted if wanted in published.places else names.get(wanted, subject.concept)])
+    else:
+        raise NoAnswerError("A published study counts its topics and concepts, and has no text to search for words.")
+    saved = published.subjects[place]
+    return Outcome(saved["key"], saved["label"], saved["phrase"], saved["definition"], NO_RECORDS, ())
+
+
+def _published_outcomes(study: Study) -> Outcomes:
+    subjects = study.part(Published).subjects
+    keys, labels, words, hidden, own = (
+        [one[name] for one in subjects] for name in ("key", "label", "words", "hidden", "own")
+    )
+    nobody = Presence(np.zeros((0, len(keys)), np.uint64), np.zeros((0, 64), np.int32))
+    return Outcomes(keys, labels, words, nobody, np.array(hidden), np.array(own))
 
 
 @lru_cache(maxsize=4)

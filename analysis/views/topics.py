@@ -7,18 +7,21 @@ from ..disclosure.gate import release_public
 from ..released import RecordLevel, Released
 from ..study.labels import hidden_topics, topic_labels
 from ..study.narratives import Narratives
+from ..study.published import catalogue
 from ..study.study import Study
 
 
 def topic_words(study: Study) -> Released:
-    """Give a row for each of each topic's top words."""
-    narratives, hidden = study.part(Narratives), hidden_topics(study)
+    """Give a row for each of each topic's top words, and one for a topic that is published by number only."""
+    narratives, hidden = catalogue(study), hidden_topics(study)
     rows = [
         (topic, label, rank, word, bool(hidden[topic - 1]))
         for topic, (label, words) in enumerate(zip(topic_labels(study), narratives.top_words, strict=True), 1)
-        for rank, word in enumerate(words, 1)
+        for rank, word in list(enumerate(words, 1)) or [(None, None)]
     ]
-    table = pd.DataFrame(rows, columns=["topic", "label", "rank", "word", "hidden"])
+    table = pd.DataFrame(rows, columns=["topic", "label", "rank", "word", "hidden"]).astype(
+        {"rank": "Int64"} if study.published else {}
+    )
     return release_public(table, narratives.source()).described(title="Topics and their words")
 
 

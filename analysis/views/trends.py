@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from ..disclosure.gate import release_odds
 from ..errors import InputError, MissingPartError, NoAnswerError
 from ..released import WITHHELD, Released
+from ..study.catalogue import Selection
 from ..study.factors import Factor, Where
-from ..study.narratives import Narratives, Selection
+from ..study.published import PERIOD, Published, catalogue
 from ..study.study import Study
 from .contrasts import EVERY_TOPIC_METHOD, compare_everything
-from .models import Model, estimate
+from .models import Model, odds
 from .prevalence import group_shares, missing_note
 from .subjects import Outcome, Subject, find_outcome
 from .wording import group_in_words, length_clause, listed, percent
@@ -29,12 +28,11 @@ _PERIODS_METHOD = (
 
 
 @dataclass(frozen=True, eq=False)
-class _Span:
+class Span:
     """The selected records over time."""
 
     selection: Selection
     year: Factor
-    years: np.ndarray
     periods: Factor
     """The first third of the years, the middle, and the last third."""
     notes: tuple[str, ...]
@@ -43,9 +41,10 @@ class _Span:
 
 def splits(study: Study, *, where: Where = ()) -> dict[str, str]:
     """Title the columns that the filters leave few enough levels of to draw a line for each."""
-    narratives = study.part(Narratives)
+    narratives = catalogue(study)
     selection, others = narratives.select(where), (one for one in narratives.factors.values() if one.name != "year")
-    return {one.name: one.title for one in others if len(one.levels) > 1 and len(selection.levels_of(one)) <= MAX_LINES}
+    few = (one for one in others if len(one.levels) > 1 and len(selection.levels_of(one)) <= MAX_LINES)
+    return {one.name: one.title for one in few if narratives.crosses(selection, one.name, "year")}
 
 
 def trend(
@@ -58,43 +57,27 @@ def trend(
     constant_sites: bool = False,
 ) -> Released:
     """Give a row for each year, and for each level of `split`."""
-    narratives, outcome = study.part(Narratives), find_outcome(study, subject)
-    span, factor = _span(study, where, constant_sites), narratives.factor(split)
+    narratives, outcome = catalogue(study), find_outcome(study, subject)
+    span, factor = span_of(study, where, constant_sites=constant_sites), narratives.factor(split)
     groups, year = span.selection.levels_of(factor), span.year
     if factor is year or len(groups) > MAX_LINES:
         raise InputError(
             f"Split by a column other than year, with at most {MAX_LINES} levels; a filter can narrow one."
         )
-
-    def places(of: Factor, codes: np.ndarray) -> np.ndarray:
-        return np.searchsorted(codes, np.arange(len(of.levels))).take(of.codes)
-
-    cells = places(factor, groups) * len(span.years) + places(year, span.years)
-    crossed = Factor("cell", "", tuple(map(str, range(len(groups) * len(span.years)))), cells.astype(np.int16))
-    shares = group_shares(
-        study, span.selection, crossed, outcome.mentioned, [outcome.key], [outcome.label], adjust_length
-    )
-
-    def arrange(table: pd.DataFrame) -> pd.DataFrame:
-        named = table.drop(columns="overall").assign(
-            group=np.repeat([factor.levels[code] for code in groups], len(span.years))
-        )
-        named.insert(2, "year", np.tile([year.levels[code] for code in span.years], len(groups)))
-        return named
-
-    whole = _change(study, span, outcome, span.selection.counted, adjust_length)
+    by = {"group": factor, "year": year}
+    shares = group_shares(study, span.selection, by, outcome.mentioned, [outcome.key], [outcome.label], adjust_length)
+    whole = _change(study, span, outcome, span.selection, adjust_length)
     by_group = [
         f"For {group_in_words(factor, factor.levels[code], narratives.noun)}, it {change}."
         for code in (groups if split else ())
-        if (change := _change(study, span, outcome, span.selection.counted & (factor.codes == code), adjust_length))
+        if (change := _change(study, span, outcome, span.selection.at(factor, code), adjust_length))
     ]
-    finding = f"The share of narratives that mention {outcome.phrase} {whole}{length_clause(adjust_length)}."
+    finding = f"The share of narratives that mention {outcome.phrase} {whole}{_adjusted(study, adjust_length)}."
     if not whole:
-        finding = (
-            f"In the first or last years, too few narratives mention {outcome.phrase}, or too few don't, to say "
-            "whether that has changed."
-        )
-    return shares.derive(arrange).described(
+        why = f"too few narratives mention {outcome.phrase}, or too few don't,"
+        why = f"too little can be shown of the mentions of {outcome.phrase}" if study.published else why
+        finding = f"In the first or last years, {why} to say whether that has changed."
+    return shares.derive(lambda table: table.drop(columns="overall")).described(
         title=f"Share of narratives that mention {outcome.phrase}, by year",
         finding=finding,
         notes=(*by_group, outcome.definition, *span.notes),
@@ -106,8 +89,8 @@ def trend(
 
 def movers(study: Study, *, where: Where = (), adjust_length: bool = True, constant_sites: bool = False) -> Released:
     """Compare the last years with the first for every topic and concept, largest rise first."""
-    span = _span(study, where, constant_sites)
-    model = _period_model(study, span, span.selection.counted, adjust_length)
+    span = span_of(study, where, constant_sites=constant_sites)
+    model = _period_model(study, span, span.selection, adjust_length)
     if not model:
         raise NoAnswerError("These records have no narratives in the first or the last years. Narrow the years.")
     result = compare_everything(study, span.selection, model, 2).derive(
@@ -124,7 +107,7 @@ def movers(study: Study, *, where: Where = (), adjust_length: bool = True, const
         title=f"Largest changes from {first} to {last}",
         finding=(
             f"From {first} to {last}, "
-            f"{', and '.join(extremes) or 'no topic clearly rose or fell'}{length_clause(adjust_length)}."
+            f"{', and '.join(extremes) or 'no topic clearly rose or fell'}{_adjusted(study, adjust_length)}."
         ),
         notes=span.notes,
         method=f"{_PERIODS_METHOD}\n\n{EVERY_TOPIC_METHOD}",
@@ -134,24 +117,27 @@ def movers(study: Study, *, where: Where = (), adjust_length: bool = True, const
     )
 
 
-def _span(study: Study, where: Where, constant_sites: bool) -> _Span:
-    narratives = study.part(Narratives)
+def span_of(study: Study, where: Where, *, constant_sites: bool = False) -> Span:
+    """Find the years that have enough records for a trend, and the periods to compare."""
+    narratives = catalogue(study)
     if not (year := narratives.factors.get("year")):
         raise MissingPartError(
             "This study has no year. Rebuild it, giving a column of years or dates the role of year."
         )
     selection = narratives.select(where)
+    if isinstance(narratives, Published):
+        return _published_span(narratives, selection, constant_sites=constant_sites)
     sizes = np.bincount(year.codes[selection.counted], minlength=len(year.levels)) * year.known
     # A few stray records, often mistyped dates, must not stretch the periods over years that are all but empty.
     full = np.flatnonzero(sizes >= max(study.policy.min_count, _STRAY * sizes.max()))
     if len(full) < 2:
         raise NoAnswerError("A trend needs at least two years with enough records. Widen the filters, or add records.")
     years = np.array([code for code in selection.levels_of(year) if full[0] <= code <= full[-1]])
-    notes, dated = list(missing_note(study, selection)), np.isin(np.arange(len(sizes)), years).take(year.codes)
-    if undated := int(np.count_nonzero(selection.counted & ~dated)):
+    notes, dated = list(missing_note(study, selection)), selection.at(year, years)
+    if undated := int(np.count_nonzero(selection.counted & ~dated.counted)):
         left_out = f"{study.policy.count_in_words(undated)} {narratives.noun}"
         notes.append(f"Left out: {left_out} of unknown year, or of an early or late year that has very few.")
-    selection, warning = selection.narrowed(dated), ""
+    selection, warning = dated, ""
 
     if site := narratives.factors.get("site"):
         chosen, constant = _reporting(site, selection.levels_of(site), year, full)
@@ -176,8 +162,22 @@ def _span(study: Study, where: Where, constant_sites: bool) -> _Span:
     first, last = (
         "–".join(dict.fromkeys([year.levels[ends[0]], year.levels[ends[-1]]])) for ends in (full[:third], full[-third:])
     )
-    periods = Factor("period", "", (first, "the years between", last), period_of.take(year.codes))
-    return _Span(selection, year, years, periods, tuple(notes), warning)
+    periods = Factor(PERIOD, "", (first, "the years between", last), period_of.take(year.codes))
+    return Span(selection, year, periods, tuple(notes), warning)
+
+
+def _adjusted(study: Study, adjust_length: bool) -> str:
+    return length_clause(adjust_length or study.published)
+
+
+def _published_span(published: Published, selection: Selection, *, constant_sites: bool) -> Span:
+    saved, year = published.saved["span"], published.factors["year"]
+    if constant_sites or year in selection.allowed or not saved:
+        raise NoAnswerError("A published study's trends cover all its sites and years, and need two years or more.")
+    if not published.crosses(selection, year.name):
+        raise NoAnswerError("This published study has no table by year under that filter. Clear it.")
+    periods = Factor(PERIOD, "", tuple(saved["periods"]), year.codes)
+    return Span(selection.at(year, np.array(saved["years"])), year, periods, (), saved["warning"])
 
 
 def _reporting(site: Factor, codes: np.ndarray, year: Factor, years: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -193,20 +193,23 @@ def _reporting(site: Factor, codes: np.ndarray, year: Factor, years: np.ndarray)
     return chosen, chosen & (counts >= _TRICKLE * usual[:, None]).all(axis=1)
 
 
-def _period_model(study: Study, span: _Span, counted: np.ndarray, adjust_length: bool) -> Model | None:
-    records = np.flatnonzero(counted & (span.periods.codes != 1))
+def _period_model(study: Study, span: Span, selection: Selection, adjust_length: bool) -> Model | None:
+    records = np.flatnonzero(selection.counted & (span.periods.codes != 1))
+    if study.published:
+        # Its models are adjusted even where its shares are shown as counted.
+        stored = study.part(Published).has_model(selection, [PERIOD])
+        return Model((span.periods,), (0,), records).adjusted_for(catalogue(study).length) if stored else None
     if not len(records) or not np.ptp(span.periods.codes.take(records)):
         return None
     model = Model((span.periods,), (0,), records)
-    return model.adjusted_for(study.part(Narratives).length) if adjust_length else model
+    return model.adjusted_for(catalogue(study).length) if adjust_length else model
 
 
-def _change(study: Study, span: _Span, outcome: Outcome, counted: np.ndarray, adjust_length: bool) -> str:
+def _change(study: Study, span: Span, outcome: Outcome, selection: Selection, adjust_length: bool) -> str:
     """Say how the share moved between the two periods, or nothing if that can't be shown."""
-    if not (model := _period_model(study, span, counted, adjust_length)):
+    if not (model := _period_model(study, span, selection, adjust_length)):
         return ""
-    rows = estimate(model, outcome.mentioned, study.policy, shown_terms=1)
-    first, last = release_odds(rows, span.selection.source, study.policy, within="term").table.to_dict("records")
+    first, last = odds(study, selection, model, outcome.mentioned, [outcome.key]).table.to_dict("records")
     if last["status"] == WITHHELD:
         return ""
     start, end = (f"{percent(row['adjusted_share'])} in {row['level']}" for row in (first, last))

@@ -15,6 +15,7 @@ from ...released import Source
 from ...study.places import load_places
 from ...study.study import Study
 from ..wording import listed
+from .fixed import check_live
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +109,7 @@ def fit_study(study: Study, question: Question) -> Fitted:
     spec = posed.specification
     by_column = {measure.log: measure for measure in places.measures.values() if measure.log} | places.measures
     used = [by_column[name] for name in (spec.outcome, spec.exposure, *spec.keep, *spec.controls)]
+    check_live(study, [measure.name for measure in used] + [by_column[name].name for name in spec.also_select_on])
     selection = f"States: {', '.join(question.states)}" if question.states else ""
     return fit_table(posed, source_of(study, used, selection=selection), by_column)
 

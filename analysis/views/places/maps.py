@@ -143,6 +143,7 @@ def _release(study: Study, cells: pd.DataFrame, source: Source, *, also: list[st
         cases = [
             (mark == marks.SMALL, WITHHELD, "a small count, given by the source as a range"),
             (mark == marks.SUPPRESSED, WITHHELD, "suppressed by the source"),
+            (mark == marks.AUDITED, WITHHELD, "withheld to protect a small count"),
             (status == WITHHELD, WITHHELD, f"rests on a count of 1 to {policy.min_count - 1}"),
             (mark == marks.UNSTABLE, UNRELIABLE, "marked unreliable by the source"),
             (np.isnan(value), NO_DATA, ""),

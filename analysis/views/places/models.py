@@ -19,6 +19,7 @@ from ...released import Released
 from ...study.places import load_places
 from ...study.study import Study
 from .fitted import Fitted, fit_study, source_of
+from .fixed import fixed_when_published
 from .wording import change, number, rises_with_segregation
 
 PENALTIES = {"plugin": "Plug-in", "cv": "Cross-validated", "none": "All controls"}
@@ -30,6 +31,7 @@ _HOW_PICKED = {
 }
 
 
+@fixed_when_published
 def double_lasso(study: Study, *, question: Question) -> Released:
     """Give a row a model: unadjusted, fixed effects, double lasso and all controls."""
     return describe_models(fit_study(study, question))
@@ -58,6 +60,7 @@ def describe_models(fitted: Fitted) -> Released:
     )
 
 
+@fixed_when_published
 def picked_controls(study: Study, *, question: Question) -> Released:
     """Give a row a control, by group, with a column for each lasso that says whether it picked the control."""
     fitted = fit_study(study, question)
@@ -87,6 +90,7 @@ def picked_controls(study: Study, *, question: Question) -> Released:
     )
 
 
+@fixed_when_published
 def specification_curve(study: Study, *, question: Question) -> Released:
     """Refit under each penalty, weighting and index, and with the intersection that is sometimes described instead."""
     places, fitted = study.part(load_places), fit_study(study, question)
@@ -127,6 +131,7 @@ def _control_sets(sample: Sample) -> dict[str, tuple[str, ...]]:
     return sets
 
 
+@fixed_when_published
 def kept_and_dropped(study: Study, *, question: Question) -> Released:
     """Compare the counties in the model with those that it had to leave out."""
     fitted = fit_study(study, question)

@@ -23,6 +23,7 @@ from ...released import Released
 from ...study.study import Study
 from ..wording import percent
 from .fitted import Fitted, fit_study
+from .fixed import fixed_when_published
 from .models import model_method
 from .wording import change
 
@@ -55,6 +56,7 @@ def benchmarks(study: Study, *, question: Question) -> dict[str, str]:
     return {name: fitted.label(name) for name in _by_strength(partial_correlations(fitted.sample, fitted.chosen)).index}
 
 
+@fixed_when_published
 def omitted_variable(
     study: Study, *, question: Question, benchmark: str | None = None, multiple: float = 1, line: Line = "zero"
 ) -> Released:
@@ -131,6 +133,7 @@ def describe_bounds(fitted: Fitted, *, benchmark: str | None, multiples: Sequenc
     )
 
 
+@fixed_when_published
 def impact(study: Study, *, question: Question, line: Line = "not_significant") -> Released:
     """Give each control's partial correlations and their product, beside Frank's threshold."""
     fitted = fit_study(study, question)

@@ -1,0 +1,64 @@
+"""Approving words, and making a published study."""
+
+from collections.abc import Iterable, Sequence
+
+from ..errors import InputError
+from ..progress import Progress, silent
+from ..released import Released
+from ..study.access_log import account
+from ..study.concepts import name_for
+from ..study.study import StudyLike, folder_of, open_study
+from ..views import approval
+from ..views.subjects import split_words
+from .questions import Filters, Words, as_entries, as_where
+
+
+def approve(
+    study: StudyLike,
+    *,
+    all: bool = False,
+    topics: Iterable[int] = (),
+    concepts: Iterable[str] = (),
+    without: Words = None,
+    withdraw: bool = False,
+) -> Released:
+    """List the words and labels that publishing would show, after approving those chosen (or withdrawing them).
+
+    Words named in `without` are left out of what is approved.
+    """
+    opened = open_study(study)
+    proposed = approval.proposals(opened, without=as_entries(without) or ())
+    chosen = [*proposed] if all else [*topics, *(name_for(opened, concept) for concept in concepts)]
+    if (without or withdraw) and not chosen:
+        raise InputError("Say which topics or concepts that is for, or that it is for all.")
+    wordings = {key: None if withdraw or key not in proposed else proposed[key].wording for key in chosen}
+    approval.approve(opened, wordings, by=account())
+    return approval.approval_list(opened)
+
+
+def publish(
+    study: StudyLike,
+    out: StudyLike,
+    *,
+    tables: Iterable[str | Sequence[str]] | None = None,
+    where: Filters = None,
+    public: Iterable[str] = (),
+    by: str = "",
+    progress: Progress = silent,
+) -> Released:
+    """Write a published study and its clearance log to the folder `out`, and sum up each table.
+
+    Each of `tables` names one to three columns. `public` names the county tables that may be published whole.
+    """
+    from ..publishing.release import write_published
+
+    chosen = None if tables is None else [split_words(table) if isinstance(table, str) else table for table in tables]
+    return write_published(
+        open_study(study),
+        folder_of(out),
+        tables=chosen,
+        where=as_where(where),
+        public=[public] if isinstance(public, str) else list(public),
+        by=by or account(),
+        progress=progress,
+    ).summary
