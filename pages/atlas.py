@@ -9,13 +9,15 @@ from analysis.views.overview import groupings
 from analysis.views.prevalence import prevalence
 from analysis.views.regression import reference_levels
 from analysis.views.subjects import Subject
-from pages.kit import choose, columns, filters, navigation, progress, session, show, topic
+from pages.kit import access, choose, columns, filters, navigation, progress, session, show, topic
 
 st.title("What did the model find?")
-study, where, titles = session.study(), filters.where(), session.ask(groupings)
+study, where = session.study(), filters.where()
+titles = session.ask(groupings, where=where * study.published)
 sentence = st.container()
 with st.container():
-    topic.offer_old_labels()
+    if not study.published:
+        topic.offer_old_labels()
 
 left, right = st.columns([5, 3], gap="medium")
 with left.container(horizontal=True):
@@ -38,36 +40,36 @@ with left:
         if point := show.chart(result, topic_map, key="atlas", clickable=True, chosen=number):
             choose.open_subject(Subject(point[0]))
         show.details(result, key="atlas", columns=columns.SHARES)
+    elif study.published:
+        st.info("This study was published from a quick build, which has no map of its topics.")
     else:
         with show.problems():
             topic.lay_out_atlas()
 
 st.header(show.inert(profile.details["label"]))
-words, groups, passages, edits = st.tabs(
-    ["Words", "By group", "Passages", "Name and notes"], key="tab", on_change="rerun"
-)
-if words.open:
-    with words:
-        if views.has_atlas(study):
-            show.result(profile, word_map, key="words")
-        else:
-            show.table(profile)
-if groups.open:
-    with groups, show.problems():
+offered = {"Passages": access.can_read_records(), "Name and notes": access.can_change() and not study.published}
+names = ["Words", "By group", *(name for name, allowed in offered.items() if allowed)]
+name, tab = next(one for one in zip(names, st.tabs(names, key="tab", on_change="rerun"), strict=True) if one[1].open)
+with tab, show.problems():
+    if name == "Words" and "figure" in profile.details:
+        show.result(profile, word_map, key="words")
+    elif name == "Words":
+        show.table(profile)
+    elif name == "By group":
         shares = session.ask(prevalence, by=by, subject=Subject(number), where=where, adjust_length=True)
         show.result(shares, share_dots, key="shares", columns=columns.SHARES)
-if passages.open:
-    with passages:
+    elif name == "Passages":
         topic.read_passages(number, where)
-if edits.open:
-    with edits, show.problems():
+    else:
         topic.edit(number)
 
-st.header("How many topics?")
-with show.problems():
-    progress.watch(study.folder, "sweep")
-    if st.button("Try other numbers of topics", disabled=progress.is_running(study.folder, "sweep")):
-        progress.start(study.folder, "sweep", ["sweep", str(study.folder)])
-        st.rerun()
-    show.result(session.ask(views.sweep), sweep_lines, key="sweep")
+if not study.published:
+    st.header("How many topics?")
+    with show.problems():
+        progress.watch(study.folder, "sweep")
+        running = progress.is_running(study.folder, "sweep")
+        if access.can_change() and st.button("Try other numbers of topics", disabled=running):
+            progress.start(study.folder, "sweep", ["sweep", str(study.folder)])
+            st.rerun()
+        show.result(session.ask(views.sweep), sweep_lines, key="sweep")
 show.content_notice()

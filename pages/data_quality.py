@@ -7,7 +7,7 @@ from analysis.figures import quality as figures
 from analysis.released import Released
 from analysis.views import quality
 from analysis.views.statement import LONGEST_ENTRY, PROMPTS, SHORT_FORM, as_text, statement, write_section
-from pages.kit import choose, filters, session, show
+from pages.kit import access, choose, filters, session, show
 
 PARTS = {"rows": "Rows and gaps", "lengths": "Length", "sites": "Sites and years", "statement": "Data statement"}
 RECORDS = st.column_config.NumberColumn("Records", format="localized")
@@ -46,15 +46,16 @@ def ledger(rows: Released) -> None:
 
 def save_statement() -> None:
     """Keep what was typed into each section."""
-    for section in PROMPTS:
+    for section in PROMPTS if access.can_change() else ():
         # Saving only what changed here keeps a colleague's edit to another section.
         if (text := st.session_state[f"_statement {section}"]) != st.session_state["_statement"][section]:
             write_section(session.study(), section, text)
     st.session_state["_editing"] = False
 
 
-st.title("How complete are these records?")
-part = choose.buttons("Show", PARTS, key="show", label_visibility="collapsed")
+published = session.study().published
+st.title("What should I know about these data?" if published else "How complete are these records?")
+part = "statement" if published else choose.buttons("Show", PARTS, key="show", label_visibility="collapsed")
 
 if part == "rows":
     rows, missing = session.ask(quality.rows), session.ask(quality.missing)
@@ -85,7 +86,7 @@ else:
             ("short form", "short-form", result.finding),
         ):
             st.download_button(f"Download the {label}", text.encode("utf-8-sig"), f"{name}.txt", on_click="ignore")
-        editing = st.toggle("Add what only you know", key="_editing")
+        editing = access.can_change() and not published and st.toggle("Add what only you know", key="_editing")
     if not editing:
         st.session_state["_statement"] = dict(zip(PROMPTS, result.table["from_the_owner"], strict=True))
     with st.form("statement", border=False, width=840) if editing else st.container(width=840):

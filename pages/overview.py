@@ -3,7 +3,7 @@
 import streamlit as st
 
 from analysis.figures.overview import count_bars
-from analysis.study.narratives import has_narratives
+from analysis.study.published import has_topics
 from analysis.views.headlines import headlines
 from analysis.views.overview import contents
 from pages.kit import filters, navigation, session, show
@@ -11,7 +11,7 @@ from pages.kit import filters, navigation, session, show
 st.title("What is in this study?")
 show.content_notice()
 
-if has_narratives(session.study()):
+if has_topics(session.study()):
     records = session.ask(contents, where=filters.where())
     with st.container(horizontal=True, gap="large"):
         for name, value in records.details["summary"].items():
@@ -32,4 +32,5 @@ if has_narratives(session.study()):
 else:
     st.markdown("This study has county data and no narratives.")
     st.page_link(navigation.page("county_map"), label="Open the county map →")
-    st.page_link(navigation.page("new_study"), label="Add narratives →")
+    if navigation.offers("new_study"):
+        st.page_link(navigation.page("new_study"), label="Add narratives →")

@@ -7,7 +7,7 @@ from analysis.figures.regression import forest, steps
 from analysis.views import contrasts
 from analysis.views import regression as views
 from analysis.views.subjects import subject_of
-from pages.kit import choose, columns, filters, session, show
+from pages.kit import choose, columns, filters, models, session, show
 
 QUESTIONS = {"one": "One subject", "every": "Every topic", "paperwork": "Only paperwork?"}
 TITLES = {
@@ -17,50 +17,26 @@ TITLES = {
 }
 
 heading = st.container()
-groupings, where = choose.groupings(), filters.where()
-# A click on the heatmap puts its grouping first, since the first column is the one that the sentence describes.
-clicked = st.query_params.get_all("compare")
-usual = [name for name in dict.fromkeys([*clicked, *session.ask(views.usual_covariates)]) if name in groupings]
-
+published = session.study().published
 first_row, second_row = st.container(), st.container(horizontal=True, vertical_alignment="center", gap="medium")
 if "_next_question" in st.session_state:
     st.session_state["question"] = st.session_state.pop("_next_question")
 with second_row:
-    question = choose.buttons("Question", QUESTIONS, key="question", label_visibility="collapsed")
+    offered = {name: title for name, title in QUESTIONS.items() if name != "paperwork" or not published}
+    question = choose.buttons("Question", offered, key="question", label_visibility="collapsed")
 heading.title(TITLES[question])
 left, right = first_row.columns([2, 3])
-compared = right.multiselect(
-    "Compare by",
-    groupings,
-    usual,
-    format_func=groupings.__getitem__,
-    key="on",
-    bind="query-params",
-    help="Each column's odds ratios are adjusted for the others. The first is the one that the sentence is about.",
-)
-levels = {name: session.ask(views.reference_levels, name=name, where=where) for name in compared}
-with second_row:
-    with st.popover("Levels"):
-        level = (
-            choose.level(f"{groupings[compared[0]]}: compare", levels[compared[0]], key="level")
-            if compared and question != "one"
-            else None
-        )
-        on = tuple(
-            (name, choose.level(f"{groupings[name]}: reference", levels[name], key=f"against.{name}"))
-            for name in compared
-        )
-    adjust_length = question == "paperwork" or choose.adjust_length()
-    why = "Otherwise Unknown is a level of its own. Records that are left out are counted below the figure."
-    exclude_unknown = st.toggle("Leave out unknowns", key="known", bind="query-params", help=why)
-asked = {"on": on, "where": where, "exclude_unknown": exclude_unknown}
+model = (models.held if published else models.any_model)(right, second_row, question=question)
+level, adjust_length = model.level, model.adjust_length
+asked = {"on": model.on, "where": filters.where(), "exclude_unknown": model.exclude_unknown}
 
 if question == "every":
-    left.caption("Every topic and concept is fitted at once. Click a point to see whether it is only paperwork.")
+    then = "for its regression" if published else "to see whether it is only paperwork"
+    left.caption(f"Every topic and concept is fitted at once. Click a point {then}.")
     result = session.ask(contrasts.differences, level=level, adjust_length=adjust_length, **asked)
     point = show.result(result, volcano, key="differences", columns=columns.ODDS, clickable=True, sentence=heading)
     if point:
-        st.session_state["_next_question"] = "paperwork"
+        st.session_state["_next_question"] = "one" if published else "paperwork"
         choose.open_subject(subject_of(point[0]))
 else:
     with left:

@@ -16,7 +16,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     split = choose.one_of("Split by", splits, key="split", width=180)
     adjust_length = choose.adjust_length()
     why = "Keep only the sites that reported in every year shown, so that sites joining or leaving can't make a trend."
-    constant_sites = st.toggle("Constant sites only", key="constant", bind="query-params", help=why)
+    constant_sites = not session.study().published and st.toggle(
+        "Constant sites only", key="constant", bind="query-params", help=why
+    )
 asked = {"where": filters.where(), "adjust_length": adjust_length, "constant_sites": constant_sites}
 with subject_area:
     subject = choose.subject()

@@ -100,5 +100,5 @@ def _interest(plan: Plan, columns: Columns) -> np.ndarray:
     for name in columns:
         factor = plan.factor(name)
         own = np.where(factor.known & (np.array(factor.levels) != RARE), 1 + 3 * factor.customary, 0.1)
-        weights = np.multiply.outer(weights, np.ones(2) / 10 if name == PERIOD else own)
+        weights = np.multiply.outer(weights, np.ones(2) if name == PERIOD else own)
     return weights.ravel()

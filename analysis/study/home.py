@@ -1,5 +1,6 @@
 """Where Undertold keeps what the user gave no folder for."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -22,6 +23,11 @@ def studies_folder() -> Path:
 def demo_folder() -> Path:
     """Give the demo's folder, which the first start fills."""
     return studies_folder() / "demo"
+
+
+def published_folder(study: Path) -> Path:
+    """Suggest where to publish a study: on the shelf, since the folder beside it is likely to be a restricted one."""
+    return studies_folder() / f"{study.name}-published-{hashlib.sha256(bytes(study)).hexdigest()[:4]}"
 
 
 def served_folder() -> Path:

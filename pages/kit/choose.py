@@ -9,7 +9,7 @@ from analysis.errors import NoAnswerError
 from analysis.views import overview
 from analysis.views.subjects import Subject, named_subjects, split_words
 
-from . import session, show
+from . import filters, session, show
 
 T = TypeVar("T")
 _OWN_WORDS = Subject(words=("words",))
@@ -40,7 +40,9 @@ def buttons(label: str, options: Mapping[T, str], *, key: str, **widget: Any) ->
 
 def groupings() -> dict[str, str]:
     """Title the columns that make sensible groups, or say that there are none."""
-    if not (titles := session.ask(overview.groupings)):
+    if not (titles := session.ask(overview.groupings, where=filters.where() * session.study().published)):
+        if session.study().published:
+            raise NoAnswerError("This published study has no table that compares groups under these filters.")
         raise NoAnswerError(
             "This study has no column to compare by. Rebuild it from a file with one, such as manner of death."
         )
@@ -66,6 +68,8 @@ def subject(label: str = "Subject", *, topics_only: bool = False) -> Subject:
     titles = session.ask(named_subjects)
     options = {**dict(list(titles.items())[:1]), _OWN_WORDS: "My own list of words…", **titles}
     options = {option: title for option, title in options.items() if option.topic or not topics_only}
+    if session.study().published:
+        options.pop(_OWN_WORDS, None)
     linked = [option for option in options if address(option).items() <= st.query_params.to_dict().items()]
     if not linked and ("topic" in st.query_params or "concept" in st.query_params):
         st.warning("This study has no such topic or concept. The link may be from another study or model.")

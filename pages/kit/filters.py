@@ -1,9 +1,11 @@
 """The sidebar's filters. They are drawn on every page, which is what keeps them in the address between pages."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from analysis.study.factors import ROLE_TITLES, Factor, Where
-from analysis.study.narratives import Narratives, has_narratives
+from analysis.study.published import Published, catalogue, has_topics
 from analysis.text.cells import UNKNOWN
 
 from . import session, show
@@ -24,11 +26,13 @@ def draw(*, visible: bool) -> bool:
     Returns whether the address asked for a filter that this study can't apply.
     """
     study = session.study()
-    factors = study.part(Narratives).factors.values() if has_narratives(study) else ()
+    factors = catalogue(study).factors.values() if has_topics(study) else ()
     choices = {factor.name: factor for factor in factors if len(factor.levels) > 1}
     st.session_state[_WHERE] = ()
     if not choices:
         return False
+    if study.published:
+        return _draw_held(study.part(Published), visible=visible)
     # A slider keeps its place and not its years, so filters can't be carried to another study or span of years.
     shown = (study.folder, _years(choices["year"]) if "year" in choices else [])
     stale = _SHOWN not in st.session_state and _has_stale_filter(choices)
@@ -61,6 +65,48 @@ def draw(*, visible: bool) -> bool:
         )
     st.session_state[_WHERE] = tuple(pairs)
     return stale
+
+
+def _draw_held(published: Published, *, visible: bool) -> bool:
+    """Offer one level of each column, and only beside filters that some table crosses it with."""
+    factors = [published.factors[name] for name in published.filters([])]
+    arriving = st.session_state.get(_SHOWN) != session.folder()
+    if arriving and _SHOWN in st.session_state:
+        _forget(published.factors.values())
+    st.session_state[_SHOWN] = session.folder()
+    linked = {
+        key: st.query_params.get_all(key) for key in st.query_params if key in ROLE_TITLES or key.startswith("in.")
+    }
+    chosen: dict[str, str] = {}
+    for factor in factors:
+        level = st.session_state.get(_key(factor), next(iter(linked.get(_key(factor), ())), None))
+        if level in factor.levels and factor.name in published.filters(chosen):
+            chosen[factor.name] = level
+        elif level is not None:
+            st.session_state[_key(factor)] = None
+    if factors:
+        with st.sidebar, st.container(key="filters" if visible else "filters_hidden", gap="xsmall"):
+            st.markdown("**Filters**")
+            for factor in factors:
+                st.selectbox(
+                    show.inert(factor.title),
+                    factor.levels,
+                    index=None,
+                    key=_key(factor),
+                    bind="query-params",
+                    placeholder="All",
+                    disabled=factor.name not in published.filters(chosen.keys() - {factor.name}),
+                )
+            st.caption("This study is published, so it offers only the filters that its tables hold.")
+    st.session_state[_WHERE] = tuple(chosen.items())
+    return arriving and sum(map(len, linked.values())) > len(chosen)
+
+
+def _forget(factors: Iterable[Factor]) -> None:
+    """Drop filters that another kind of study's widgets left behind."""
+    for factor in factors:
+        st.session_state.pop(_key(factor), None)
+        st.query_params.pop(_key(factor), None)
 
 
 def _has_stale_filter(choices: dict[str, Factor]) -> bool:

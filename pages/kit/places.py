@@ -10,6 +10,7 @@ from analysis.places.geography import state_names
 from analysis.places.joined import Places
 from analysis.places.question import Question, default_exposure, outcomes
 from analysis.study.places import load_places
+from analysis.views.places.fixed import blanked
 
 from . import choose, navigation, session
 
@@ -26,6 +27,11 @@ def titles(names: Iterable[str]) -> dict[str, str]:
     """Label measures for a list of options."""
     measures = data().measures
     return {name: measures[name].label for name in names}
+
+
+def is_fixed(measure: str | None) -> bool:
+    """Say whether a published study withholds counts that any new model of a measure would need."""
+    return measure in blanked(session.study())
 
 
 def index(outcome: str | None, **widget: Any) -> str:
@@ -48,15 +54,22 @@ def index(outcome: str | None, **widget: Any) -> str:
 
 def question() -> Question | None:
     """Offer every choice of a model, or say what to add if the study has no outcome."""
-    if not (options := titles(outcomes(data()))):
-        st.info("This study has no county outcome yet. Add a table of deaths by county, or open the published study.")
-        st.page_link(navigation.page("county_data"), label="Add county data →")
+    modelled = (name for name in outcomes(data()) if not is_fixed(name) or data().measures[name].kind != "value")
+    if not (options := titles(modelled)):
+        can_add = navigation.offers("county_data")
+        st.info("This study has no county outcome" + (" yet. Add a table of deaths by county." if can_add else "."))
+        if can_add:
+            st.page_link(navigation.page("county_data"), label="Add county data →")
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         outcome = choose.one_of("Outcome", options, key="outcome", filter_mode="contains", **_LASTING)
+        if is_fixed(outcome):
+            return Question(outcome=outcome)
         exposure = index(outcome)
         with st.popover("Controls"):
-            controls = titles(data().of_kind("value", "rate", "population", "index"))
+            controls = titles(
+                name for name in data().of_kind("value", "rate", "population", "index") if not is_fixed(name)
+            )
             without = _several("Leave out", controls, "without", "None")
             keep = _several("Always keep", controls, "keep", "None: the lassos decide")
             only = _several("Choose only among", controls, "among", "Every usual control")
