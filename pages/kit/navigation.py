@@ -72,7 +72,7 @@ SECTIONS = {
     ),
     "Share": (
         Entry("present", "Present", published=True),
-        Entry("publish", "Publish", needs="change"),
+        Entry("publish", "Publish", filtered=True, needs="change"),
         Entry("report", "Report", published=True),
         Entry("access_log", "Access log", needs="files"),
     ),
