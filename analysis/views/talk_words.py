@@ -24,13 +24,13 @@ IN_VECTORS = {"neighbours": "Neighbours", "axis": "Gender lean", "analogy": "Ana
 
 def spaces(study: Study) -> dict[str, str]:
     """Title the vectors that are at hand, as the Word probes page does."""
-    own = {OWN_SPACE: "This study's narratives"} if _has_text(study) else {}
+    own = {OWN_SPACE: "This study's narratives"} if has_narratives(study) else {}
     return own | {name: f"General English: {title}" for name, title in GENERAL_MODELS.items() if has_model(name)}
 
 
 def questions(study: Study) -> dict[str, str]:
     """Title what this study can be asked about a word."""
-    return (IN_NARRATIVES if _has_text(study) else {}) | (IN_VECTORS if spaces(study) else {})
+    return (IN_NARRATIVES if has_narratives(study) else {}) | (IN_VECTORS if spaces(study) else {})
 
 
 def word_scene(study: Study, question: str, text: str, *, space: str = OWN_SPACE) -> Scene:
@@ -57,7 +57,3 @@ def word_scene(study: Study, question: str, text: str, *, space: str = OWN_SPACE
         probe, stored, typed = "Neighbours", asked(neighbours, space=space, words=words), {"_neighbours": text}
     address = {"probe": [probe], "left": [spaces(study)[space]]}
     return Scene("", "", "", "word_probes", address, typed, asdict(stored), result="probe_left")
-
-
-def _has_text(study: Study) -> bool:
-    return has_narratives(study) and not study.published

@@ -110,6 +110,20 @@ def test_a_suggested_talk_holds_only_what_the_study_can_answer(build, records):
     assert all(len(result_of(study, scene).table) for scene in offered)
 
 
+def test_a_published_study_has_a_talk_of_its_own_without_the_sources_scenes(study, tmp_path):
+    scenes.add_scenes(study, [Scene("private", "Private", "Notes for the team")])
+    undertold.publish(study, tmp_path / "open")
+    published = undertold.open_study(tmp_path / "open")
+    offered = talk(published)
+    assert {"overview", "heatmap", "trends"} <= {scene.page for scene in offered}
+    assert talk_words.IN_NARRATIVES.keys().isdisjoint(talk_words.questions(published))
+
+    scenes.add_scenes(published, offered)
+    assert scenes.model_of(published) == scenes.model_of(study)
+    assert [(scene.key, scene.problem) for scene in talk(published)] == [(scene.key, "") for scene in offered]
+    assert all(len(result_of(published, scene).table) for scene in talk(published))
+
+
 @pytest.mark.parametrize("question", [*talk_words.IN_NARRATIVES, *talk_words.IN_VECTORS])
 def test_an_audiences_word_is_answered_unless_it_is_a_slur(demo_study, question):
     assert "nurse" in result_of(demo_study, talk_words.word_scene(demo_study, question, "nurse")).finding
