@@ -30,7 +30,7 @@ else:
         st.markdown("**Slides**  \nFor PowerPoint: a slide a scene, with the speaker's notes in the notes pane.")
         report.slides(made)
     with tables:
-        st.markdown("**Workbook**  \nFor Excel: a sheet for each figure, with every column and nothing rounded.")
+        st.markdown("**Workbook**  \nFor Excel: a sheet for each figure, with every row and column of its table.")
         report.download(made, ".xlsx", "Download the workbook")
     if not made.receipts.published:
         st.warning(show.inert(made.audit))

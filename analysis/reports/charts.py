@@ -25,8 +25,7 @@ _FONTS = {"Source Sans": "SourceSansVF-Upright.*.woff2", "Source Serif": "Source
 def plotted(result: Released, **options: Any) -> go.Figure | None:
     """Draw a result as its page does. None for a plain table, or the county map, which Plotly doesn't draw."""
     module, _, name = result.details.get("figure", "").rpartition(".")
-    # A topic's words have no places until the atlas is laid out.
-    if not name or (name == "word_map" and "x" not in result.table):
+    if not name:
         return None
     return getattr(import_module(f"..figures.{module}", __package__), name)(result, **options)
 

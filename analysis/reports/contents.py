@@ -26,7 +26,10 @@ NOT_AUDITED = (
     "audited together, so a withheld count might be worked out by subtraction. For a version for the public, run "
     "“undertold publish” and make the report from the published study."
 )
-AUDITED = "This report comes from a published study, whose tables were audited together and which holds no records."
+AUDITED = (
+    "This report comes from a published study, which holds no records. Its tables were audited together, and some "
+    "larger counts are withheld too, so that no small one can be worked out."
+)
 CAUTION = "Shares of deaths are not risks, and associations are not causes."
 
 

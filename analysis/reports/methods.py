@@ -1,6 +1,7 @@
 """The methods paragraph and the policy, written from what a report holds."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from ..disclosure.policy import Policy
 from ..views.wording import listed
@@ -55,10 +56,13 @@ def made_up(receipts: Sequence[Receipt]) -> str:
     """Say what is synthetic and, unless it is true of them all, in which figures."""
     marks = ". ".join(dict.fromkeys(part for one in receipts for part in one.synthetic.split(". ") if part))
     marked = [bool(one.synthetic) for one in receipts]
-    return f"{figures_in_words(marked).capitalize()} only. {marks}" if marks and not all(marked) else marks
+    return f"{figures_in_words(marked).capitalize()}: {marks}" if marks and not all(marked) else marks
 
 
 def figures_in_words(marked: Sequence[bool]) -> str:
     """Name the marked figures by number, or give nothing."""
-    numbers = [str(number) for number, used in enumerate(marked, 1) if used]
-    return f"figure{'s' * (len(numbers) > 1)} {listed(numbers)}" if numbers else ""
+    parts = []
+    for used, run in groupby(enumerate(marked, 1), key=lambda pair: pair[1]):
+        numbers = [str(number) for number, _ in run] * used
+        parts += [f"{numbers[0]} to {numbers[-1]}"] if len(numbers) > 2 else numbers
+    return f"figure{'s' * (sum(marked) > 1)} {listed(parts)}" if parts else ""

@@ -13,6 +13,7 @@ from ..disclosure.policy import Policy
 from ..errors import InputError
 from ..released import Released
 from ..study.files import digest_of
+from ..study.narratives import records_digest
 from ..study.scenes import MOST_SCENES
 from ..study.study import PUBLISHED, Study
 from ..views.asking import OWN_SPACE, SPACE, VIEWS, Asked, in_short
@@ -161,13 +162,7 @@ def origin(study: Study, asked: Asked) -> Origin:
         return Origin(records=facts["data"] or "", counties=counties, model=facts["model"] or "")
     if "atoms" not in stages:
         return Origin(counties=counties)
-    return Origin(records=digest_of(record_files(study)), counties=counties, model=stages["atoms"].facts["model"])
-
-
-def record_files(study: Study) -> list[str]:
-    """List the SHA-256 of each file of records, in the order that they were read."""
-    facts = study.build.stages["records"].facts
-    return [file["sha256"] for part in (facts, *facts["added"]) for file in part["inputs"]]
+    return Origin(records=records_digest(study), counties=counties, model=stages["atoms"].facts["model"])
 
 
 @cache

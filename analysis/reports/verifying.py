@@ -15,13 +15,14 @@ from ..released import Released
 from ..study import concepts, labels
 from ..study.builds import read_build
 from ..study.coding import log
+from ..study.narratives import record_files
 from ..study.study import Study
 from ..views.asking import answer, keywords
 from ..views.export import plain_rows
 from .comparing import Difference, Table, differences
 from .files import Opened
 from .past import as_of, stricter
-from .receipts import Origin, Receipt, origin, record_files, release
+from .receipts import Origin, Receipt, origin, release
 
 SAME, REWORDED, DIFFERS, UNCHECKED = "same", "same numbers", "differs", "not checked"
 _EDITS = {
@@ -97,10 +98,9 @@ class _Checker:
         except DamagedError:
             past = None
 
-        then = _ask(past, receipt) if past else _Answer(None, problem=f"the study has no build {receipt.build[:40]}")
+        then = _ask(past, receipt) if past else _Answer(None, problem=_missing_build(study, receipt))
         as_made = _compare(reported, receipt.finding, then, words_count=receipt.version == release())
-        # Tables that were published under a looser policy can't be opened under a tighter one at all.
-        if past and as_made.verdict != SAME and (then.table or tightened):
+        if past and as_made.verdict in (DIFFERS, REWORDED):
             as_made = Outcome(as_made.verdict, as_made.differences, tightened or self._unexplained(receipt, past))
 
         refitted = origin_of(present, receipt).model != receipt.data.model
@@ -132,6 +132,9 @@ class _Checker:
 
     def _steps(self, receipt: Receipt, past: Study | None, policy: Policy) -> Iterator[tuple[Study, str]]:
         study, build, revision = self.study, self.study.build.id, receipt.revision
+        if study.published:
+            # Its tables open under no policy but the one that they were audited for.
+            policy = study.policy
         if build != receipt.build:
             yield self.state(build, revision, (), policy), _build_change(receipt, past, study)
         kinds: tuple[str, ...] = ()
@@ -189,12 +192,19 @@ def _compare(
     return Outcome(DIFFERS if words_count or any(one.matters for one in found) else REWORDED, found)
 
 
+def _missing_build(study: Study, receipt: Receipt) -> str:
+    why = ", since publishing to a folder replaces the release that was there" * study.published
+    return f"the study has no build {receipt.build[:40]}{why}"
+
+
 def _build_change(receipt: Receipt, past: Study | None, study: Study) -> str:
     then, now, causes = receipt.data, origin_of(study, receipt), []
     if then.records != now.records:
         causes.append(_records_change(past, study))
     if then.model != now.model:
         causes.append("the model was refitted, so its topics are new")
+    if study.published and receipt.policy != study.policy:
+        causes.append(_policy_change(receipt.policy, study.policy))
     if then.counties != now.counties:
         causes.append("the county data changed")
     return (

@@ -89,7 +89,7 @@ def test_each_views_command_prints_its_table(name, demo_study, cli):
     assert read_receipts(gathered(demo_study, [made]).model_dump_json()).figures == [made]
     assert any("hash" in line for line in in_words(demo_study, stored, direct))
     assert {len(column.cells) for column in readable(made.columns, made.rows, titles={})} == {len(direct.table)}
-    assert charts.chart(direct) or "figure" not in direct.details or name == "topic_profile"
+    assert charts.chart(direct) or "figure" not in direct.details
 
 
 def test_the_ordinary_command_is_shown_where_there_is_one():
