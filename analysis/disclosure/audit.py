@@ -58,7 +58,8 @@ def audit(
     # A record that is taken away must leave room for every outcome's mentions, unless all records have that outcome.
     partial = mentions[(mentions < records).any(axis=1)]
     spare = records - partial.max(axis=0, initial=0)
-    room = _Room(-spare, np.full(len(records), np.inf), *_keeps_its_kind(totals, policy))
+    # An empty cell stays empty, and so stays shown.
+    room = _Room(-spare, np.where(records > 0, np.inf, 0), *_keeps_its_kind(totals, policy))
     no_records = search.protect([room], first.records, [worth])
 
     hidden, families = first.mentions | no_records, list(families)
@@ -113,10 +114,9 @@ class _Search:
         # One solver starts each search from the last, which is ten times faster than scipy's fresh one each time.
         self._solver, self._all = highspy.Highs(), np.arange(rows.shape[1], dtype=np.int32)
         self._solver.silent()
-        self._solver.addVars(len(self._all), *np.zeros((2, len(self._all))))
-        self._solver.addRows(
-            rows.shape[0], *np.zeros((2, rows.shape[0])), rows.nnz, rows.indptr, rows.indices, rows.data
-        )
+        none, balanced = np.zeros(rows.shape[1]), np.zeros(rows.shape[0])
+        self._solver.addVars(len(none), none, none)
+        self._solver.addRows(len(balanced), balanced, balanced, rows.nnz, rows.indptr, rows.indices, rows.data)
 
     def protect(self, rooms: Sequence[_Room], hidden: np.ndarray, costs: Sequence[np.ndarray]) -> np.ndarray:
         """Extend `hidden` until, in each of the rooms, every hidden cell can change unseen."""
@@ -137,7 +137,8 @@ class _Search:
         unseen = ~self._cells[:, ~hidden].any(axis=1)
         parts, cells = (np.concatenate([known[unseen], -known[unseen]]) for known in (self._parts, self._cells))
         fits = ((parts >= room.parts_down) & (parts <= room.parts_up)).all(axis=1)
-        return cells[fits & ((cells >= room.cells_down) & (cells <= room.cells_up)).all(axis=1)].any(axis=0)
+        fits &= ((cells >= room.cells_down) & (cells <= room.cells_up)).all(axis=1)
+        return np.count_nonzero(cells[fits], axis=0) > 0
 
     def _cheapest(self, room: _Room, cell: int, cost: np.ndarray) -> np.ndarray:
         """Mark the cells of the cheapest change that moves `cell` by one."""

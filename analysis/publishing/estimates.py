@@ -72,15 +72,16 @@ def estimate_all(study: Study, audited: Audited, subjects: Subjects, *, progress
         ]
         for by in [*((name,) for name in free if name != PERIOD), *lines]:
             shares.append(_adjusted(study, audited, subjects, selection, cut, by))
-        references = {name: code for name in free if (code := _reference(audited, cut, name)) is not None}
+        references = {name: level for name in free if (level := _reference(audited, cut, name)) is not None}
         usual = [name for name in usual_covariates(study) if name in references]
         several = len(usual) > 1 and study.part(Narratives).n_bands >= _FEWEST_BANDS
         for names in [*[usual] * several, *([name] for name in references)]:
             models.append((cut, {name: references[name] for name in names}))
             odds.append(_odds(study, audited, subjects, selection, *models[-1]))
-    return Estimates(
-        *(pd.concat(rows or [pd.DataFrame({"question": []})], ignore_index=True) for rows in (shares, odds)), models
+    adjusted, ratios = (
+        pd.concat(rows or [pd.DataFrame({"question": []})], ignore_index=True) for rows in (shares, odds)
     )
+    return Estimates(adjusted, ratios, models)
 
 
 def _cuts(audited: Audited) -> Iterator[Cut]:

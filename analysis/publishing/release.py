@@ -49,7 +49,7 @@ def write_published(
 ) -> Clearance:
     """Audit everything, and only then write it to `out`: a new folder, or a published study to replace."""
     _check(study, out)
-    told = None
+    told = audited = subjects = None
     if has_narratives(study) or tables or where:
         plan, subjects = plan_tables(study, tables=tables, where=where), gather_subjects(study)
         audited = count_and_audit(study, plan, subjects, progress=portion(progress, 0, 0.6))
@@ -58,9 +58,9 @@ def write_published(
         )
     progress("Preparing the county data", 0.9)
     counties = publish_counties(study, public=public)
-    counts = digest_of([told and told.audited.mentions.tolist(), counties.tables])
+    counts = digest_of([audited and audited.mentions.tolist(), counties.tables])
     earlier = [release["made"] for release in releases(study) if release["counts"] != counts]
-    clearance = Clearance.of(study, told and told.audited, told and told.subjects, counties, by=by, earlier=earlier)
+    clearance = Clearance.of(study, audited, subjects, counties, by=by, earlier=earlier)
 
     progress("Saving", 0.95)
     with new_build(out, publishing=True) as draft:

@@ -34,7 +34,9 @@ def gather_subjects(study: Study) -> Subjects:
     """Describe each subject with no word from the narratives that a person has not approved."""
     narratives, outcomes, approved = study.part(Narratives), all_outcomes(study), approvals(study)
     concepts, own = all_concepts(study), own_concepts(study)
-    described, places, used, made_of = [], [], {}, {}
+    described, made_of = [], {}
+    places: list[int] = []
+    used: dict[int | str, Approval] = {}
     for place, key in enumerate(outcomes.keys):
         approval, is_own = approved.get(key), bool(outcomes.own[place])
         if isinstance(key, int):

@@ -1,6 +1,7 @@
 """How do the topics relate, and how far can each be trusted?"""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -101,13 +102,14 @@ def topic_profile(study: Study, *, topic: int) -> Released:
         standing.append(_stability_in_words(study, place))
     if local := [word.replace("_", " ") for word in from_one_site(narratives, words)]:
         standing.append(f"Mostly from one site, so perhaps a name or place; check before showing: {', '.join(local)}.")
+    drawn: dict[str, Any] = {"figure": "atlas.word_map"} if has_atlas(study) else {}
     return release_public(table, narratives.source()).described(
         title=f"The words of “{labels[place]}”",
         method=(
             "Words are placed by UMAP, so that those used alike lie together; larger ones rank higher.\n\n"
             f"{_STABILITY_METHOD}"
         ),
-        **({"figure": "atlas.word_map"} if has_atlas(study) else {}),
+        **drawn,
         label=labels[place],
         words=in_brief(words),
         standing=tuple(standing),

@@ -17,7 +17,7 @@ def topic_words(study: Study) -> Released:
     rows = [
         (topic, label, rank, word, bool(hidden[topic - 1]))
         for topic, (label, words) in enumerate(zip(topic_labels(study), narratives.top_words, strict=True), 1)
-        for rank, word in list(enumerate(words, 1)) or [(None, None)]
+        for rank, word in (enumerate(words, 1) if words else [(pd.NA, pd.NA)])
     ]
     table = pd.DataFrame(rows, columns=["topic", "label", "rank", "word", "hidden"]).astype(
         {"rank": "Int64"} if study.published else {}

@@ -98,7 +98,7 @@ def choose_counties() -> list[str]:
 def publish(options: list[str]) -> None:
     """Run the audit in the background, and hand over the log and the study."""
     folder = session.folder()
-    out = published_folder(folder)
+    out: Path | None = published_folder(folder)
     if access.can_use_files():
         out = uploads.typed_path(st.text_input("Folder", str(out), help="A new one, or a published study to replace."))
     if st.button("Audit and publish", type="primary", disabled=progress.is_running(folder, _JOB) or not out):
