@@ -61,7 +61,7 @@ def made_up(receipts: Sequence[Receipt]) -> str:
 
 def figures_in_words(marked: Sequence[bool]) -> str:
     """Name the marked figures by number, or give nothing."""
-    parts = []
+    parts: list[str] = []
     for used, run in groupby(enumerate(marked, 1), key=lambda pair: pair[1]):
         numbers = [str(number) for number, _ in run] * used
         parts += [f"{numbers[0]} to {numbers[-1]}"] if len(numbers) > 2 else numbers
