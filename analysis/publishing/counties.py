@@ -1,7 +1,6 @@
 """County data for a published study: public tables whole, and the others without their small counts."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
@@ -114,9 +113,11 @@ def _results(study: Study, outcome: str) -> Iterator[tuple[str, Any]]:
         (view, {"line": line}) for view in (sensitivity.omitted_variable, sensitivity.impact) for line in get_args(Line)
     ]
     for view, choices in asked:
-        with suppress(NoAnswerError):
-            result = view(study, question=question, **choices)
-            yield fixed.result_key(study, view, question, choices), fixed.to_json(_blurred(result))
+        try:
+            saved = fixed.to_json(_blurred(view(study, question=question, **choices)))
+        except NoAnswerError as error:
+            saved = {"no_answer": str(error)}
+        yield fixed.result_key(study, view, question, choices), saved
 
 
 def _blurred(result: Released) -> Released:

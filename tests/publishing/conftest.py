@@ -26,7 +26,14 @@ def county_deaths(seed=0):
     rng, fips = np.random.default_rng(seed), counties().index[::4]
     population = rng.lognormal(10.5, 1, len(fips)).astype(int) + 500
     controls = {name: rng.normal(size=len(fips)) for name in ("income", "rain", "density")}
-    return pd.DataFrame({"fips": fips, "deaths": rng.poisson(population / 1500), "population": population, **controls})
+    return pd.DataFrame(
+        {
+            "fips": fips,
+            "deaths": rng.poisson(population * np.exp(controls["income"] / 3) / 1500),
+            "population": population,
+            **controls,
+        }
+    )
 
 
 @pytest.fixture(scope="session")

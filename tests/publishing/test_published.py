@@ -50,7 +50,7 @@ def test_shown_shares_are_the_restricted_studys(planted, published, by, where):
 def test_models_are_the_restricted_studys_to_three_figures(planted, published):
     questions = [
         (lambda s: undertold.regress(s, concept="sedatives", on={"sex": "Male", "manner": "Suicide"}), ["level"]),
-        (lambda s: undertold.regress(s, topic=2, on={"sex": "Male"}, where={"manner": "Accident"}), ["level"]),
+        (lambda s: undertold.regress(s, topic=2, on={"sex": "Male"}, where={"manner": "Suicide"}), ["level"]),
         (lambda s: undertold.differences(s, on={"sex": "Male"}, level="Female"), ["topic"]),
         (undertold.movers, ["topic"]),
     ]

@@ -37,6 +37,8 @@ def fixed_when_published(view: Callable[P, Released]) -> Callable[P, Released]:
         choices = dict(inspect.signature(view).bind(*arguments, **keywords).arguments)
         study, question = choices.pop("study"), choices.pop("question")
         if blanked(study) and (saved := study.part(_results).get(result_key(study, view, question, choices))):
+            if "no_answer" in saved:
+                raise NoAnswerError(saved["no_answer"])
             details: dict[str, Any] = {
                 name: np.array(one) if name in saved["arrays"] else one for name, one in saved["details"].items()
             }
