@@ -1,5 +1,7 @@
 """Topic atlas."""
 
+from functools import partial
+
 import streamlit as st
 
 from analysis.figures.atlas import sweep_lines, topic_map, word_map
@@ -14,6 +16,7 @@ from pages.kit import access, choose, columns, filters, navigation, progress, se
 st.title("What did the model find?")
 study, where = session.study(), filters.where()
 titles = session.ask(groupings, where=where * study.published)
+has_map = views.has_atlas(study) or not study.published
 sentence = st.container()
 with st.container():
     if not study.published:
@@ -21,9 +24,9 @@ with st.container():
 
 left, right = st.columns([5, 3], gap="medium")
 with left.container(horizontal=True):
-    by = choose.one_of("Colour by", {**titles, "": "Nothing"}, key="by") or None
-    levels = session.ask(reference_levels, name=by, where=where) if by else []
-    level = choose.one_of("Group", dict(zip(levels, levels, strict=True)), key="level") if by else None
+    by = choose.one_of("Colour by" if has_map else "Compare by", {**titles, "": "Nothing"}, key="by") or None
+    levels = session.ask(reference_levels, name=by, where=where) if by and has_map else []
+    level = choose.one_of("Group", dict(zip(levels, levels, strict=True)), key="level") if levels else None
 with right:
     number = choose.subject("Topic", topics_only=True).topic or 1
     profile = session.ask(views.topic_profile, topic=number)
@@ -32,6 +35,7 @@ with right:
         for page, label in (("regression", "Its regression →"), ("trends", "Its trend →")):
             st.page_link(navigation.page(page), label=label, query_params=choose.address(Subject(number)))
 
+by_group = partial(session.ask, prevalence, by=by, subject=Subject(number), where=where, adjust_length=True)
 with left:
     if views.has_atlas(study):
         result = session.ask(views.atlas, by=by, level=level, where=where)
@@ -41,14 +45,20 @@ with left:
             choose.open_subject(Subject(point[0]))
         show.details(result, key="atlas", columns=columns.SHARES)
     elif study.published:
-        st.info("This study was published from a quick build, which has no map of its topics.")
+        # It came from a quick build, and has no map.
+        with show.problems():
+            show.result(by_group(), share_dots, key="shares", columns=columns.SHARES, sentence=sentence)
     else:
         with show.problems():
             topic.lay_out_atlas()
 
 st.header(show.inert(profile.details["label"]))
-offered = {"Passages": access.can_read_records(), "Name and notes": access.can_change() and not study.published}
-names = ["Words", "By group", *(name for name, allowed in offered.items() if allowed)]
+offered = {
+    "By group": has_map,
+    "Passages": access.can_read_records(),
+    "Name and notes": access.can_change() and not study.published,
+}
+names = ["Words", *(name for name, allowed in offered.items() if allowed)]
 name, tab = next(one for one in zip(names, st.tabs(names, key="tab", on_change="rerun"), strict=True) if one[1].open)
 with tab, show.problems():
     if name == "Words" and "figure" in profile.details:
@@ -56,8 +66,7 @@ with tab, show.problems():
     elif name == "Words":
         show.table(profile)
     elif name == "By group":
-        shares = session.ask(prevalence, by=by, subject=Subject(number), where=where, adjust_length=True)
-        show.result(shares, share_dots, key="shares", columns=columns.SHARES)
+        show.result(by_group(), share_dots, key="shares", columns=columns.SHARES)
     elif name == "Passages":
         topic.read_passages(number, where)
     else:

@@ -98,7 +98,9 @@ else:
             if editing:
                 before = st.session_state["_statement"][row.section]
                 st.text_area(PROMPTS[row.section], before, 80, LONGEST_ENTRY, key=f"_statement {row.section}")
-            elif not row.from_the_owner and row.section != SHORT_FORM:
+            elif published and not (row.from_the_owner or row.from_the_data):
+                st.caption("Not stated.")
+            elif not (published or row.from_the_owner) and row.section != SHORT_FORM:
                 st.caption(f"Not yet stated: {PROMPTS[row.section]}")
         if editing:
             st.form_submit_button("Save", type="primary", on_click=save_statement)

@@ -1,6 +1,7 @@
 """The sidebar's filters. They are drawn on every page, which is what keeps them in the address between pages."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import streamlit as st
 
@@ -82,22 +83,14 @@ def _draw_held(published: Published, *, visible: bool) -> bool:
         level = st.session_state.get(_key(factor), next(iter(linked.get(_key(factor), ())), None))
         if level in factor.levels and factor.name in published.filters(chosen):
             chosen[factor.name] = level
-        elif level is not None:
-            st.session_state[_key(factor)] = None
     if factors:
         with st.sidebar, st.container(key="filters" if visible else "filters_hidden", gap="xsmall"):
             st.markdown("**Filters**")
+            st.caption("Only those that the published tables hold.")
             for factor in factors:
-                st.selectbox(
-                    show.inert(factor.title),
-                    factor.levels,
-                    index=None,
-                    key=_key(factor),
-                    bind="query-params",
-                    placeholder="All",
-                    disabled=factor.name not in published.filters(chosen.keys() - {factor.name}),
-                )
-            st.caption("This study is published, so it offers only the filters that its tables hold.")
+                free = factor.name in published.filters(chosen.keys() - {factor.name})
+                link: dict[str, Any] = {"key": _key(factor), "bind": "query-params"} if free else {"disabled": True}
+                st.selectbox(show.inert(factor.title), factor.levels, index=None, placeholder="All", **link)
     st.session_state[_WHERE] = tuple(chosen.items())
     return arriving and sum(map(len, linked.values())) > len(chosen)
 

@@ -29,7 +29,7 @@ def county_deaths(seed=0):
     return pd.DataFrame(
         {
             "fips": fips,
-            "deaths": rng.poisson(population * np.exp(controls["income"] / 3) / 1500),
+            "deaths": rng.poisson(population * np.exp(controls["income"] / 10) / 1500),
             "population": population,
             **controls,
         }
