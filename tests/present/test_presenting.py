@@ -218,13 +218,14 @@ def test_no_page_sends_a_narrative_or_a_path_during_a_talk(visit, restricted):
         return [secret for secret in secrets if secret in text]
 
     def read_passages(tab):
-        tab.page.get_by_role("tab", name="Passages").click()
-        if (switch := tab.settle().page.get_by_text("Show passages")).count():
-            switch.click()
-            tab.settle()
+        for offer in (tab.page.get_by_role("tab", name="Passages"), tab.page.get_by_text("Show passages")):
+            if offer.count():
+                offer.click()
+                tab.settle()
 
     tab = visit(server, "atlas?scene=opening")
     tab.page.get_by_role("button", name="Controls").click()
+    expect(tab.page.get_by_role("tab", name="Words")).to_be_visible()
     read_passages(tab)
     for entry in ENTRIES.values():
         # A link within the tab, with no scene in it, as the Back button would give.
