@@ -71,11 +71,12 @@ def cases() -> Iterator[Comparison]:
 
 
 def peak_memory() -> None:
-    """Read a 2 GB export in a process of its own."""
+    """Read a 2 GB export as a build does, in a process of its own."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "export.csv")
         write_export(path, 2e9)
-        seconds, peak = whole_process(["-c", f"from benchmarks.intake import Path, ours; ours(Path({str(path)!r}))"])
+        read = f"read_records(RecordChoices(file={str(path)!r}), store=lambda narratives: None)"
+        seconds, peak = whole_process(["-c", f"from benchmarks.intake import RecordChoices, read_records; {read}"])
     print(f"2 GB, 350 columns: {seconds:.0f} s, peak {peak:.2f} GB")
 
 

@@ -7,8 +7,10 @@ a file is not read to its end. So blocks are cut here, and Arrow sees only memor
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
+from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,9 +20,19 @@ from ..errors import InputError
 from . import limits
 from .layout import NOTE
 
+T = TypeVar("T")
 _END = "\x1e"
 """Fills a row added to each block. If that row doesn't come back, an open quotation mark swallowed it."""
 _LONGEST_ROW = 32 << 20
+
+
+def read_ahead(parts: Iterator[T]) -> Generator[T, None, None]:
+    """Make the next part in a thread while this one is used; Arrow lets go of the interpreter as it works."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, parts, None)
+        while (part := coming.result()) is not None:
+            coming = thread.submit(next, parts, None)
+            yield part
 
 
 def parse_blocks(texts: Iterable[bytes], separator: str, width: int, set_aside: Counter[str]) -> Iterator[pa.Table]:

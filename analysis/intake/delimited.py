@@ -6,6 +6,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
@@ -17,7 +18,7 @@ import pyarrow as pa
 from ..errors import InputError
 from ..text.cells import decimal_marks
 from . import limits
-from .blocks import parse_blocks
+from .blocks import parse_blocks, read_ahead
 from .layout import HEAD_ROWS, Opened, data_rows, find_header
 
 _ENCODINGS = ["utf_8", "cp1252", "latin_1"]
@@ -69,8 +70,10 @@ def open_delimited(path: Path) -> Opened:
             for _ in range(ends[header.end - 1]):
                 text.readline()
             blocks = _without_spaces(text, separator) if spaced else _blocks(text)
-            for part in data_rows(parse_blocks(blocks, separator, width, set_aside), header, set_aside):
-                yield part.select(columns)
+            # Closed before the file is, since its thread may be reading.
+            with closing(read_ahead(blocks)) as coming:
+                for part in data_rows(parse_blocks(coming, separator, width, set_aside), header, set_aside):
+                    yield part.select(columns)
 
     return Opened(header.names, read, header.labels, marks.pop() if len(marks) == 1 else "?" * (separator == ";"))
 
@@ -125,7 +128,11 @@ def _blocks(text: IO[str]) -> Iterator[bytes]:
     """Give the text as UTF-8. Small pieces are converted within the cache, and let other threads run between them."""
     size = min(_PIECE, _BLOCK)
     pieces = iter(lambda: text.read(size).encode(), b"")
-    return iter(lambda: b"".join(islice(pieces, _BLOCK // size)), b"")
+    # The first block is smaller, since it is often all that is wanted, and nothing else can start before it.
+    count = max(_BLOCK // size // 4, 1)
+    while block := b"".join(islice(pieces, count)):
+        yield block
+        count = _BLOCK // size
 
 
 def _without_spaces(text: IO[str], separator: str) -> Iterator[bytes]:

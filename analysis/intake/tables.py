@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ import pyarrow.compute as pc
 from ..errors import InputError, UndertoldError
 from ..text.cells import find_column
 from . import limits
+from .blocks import read_ahead
 from .formats import as_text, open_table
 
 
@@ -68,7 +68,7 @@ class TableFile:
     ) -> Iterator[pa.Table]:
         source, count = self._opened.read([self.names.index(name) for name in columns], set_aside), 0
         with _explained(self.path):
-            for part in filter(len, _read_ahead(source) if rows is None else source):
+            for part in filter(len, read_ahead(source) if rows is None else source):
                 count += part.num_rows
                 limits.refuse_past(limits.MAX_ROWS, count, "rows")
                 cells = zip(columns, part.columns, strict=True)
@@ -98,15 +98,6 @@ def read_table(path: Path | str, *, columns: Sequence[str] | None = None) -> pd.
         "decimal": file.decimal,
     }
     return frame
-
-
-def _read_ahead(parts: Iterator[pa.Table]) -> Iterator[pa.Table]:
-    """Parse the next part while this one is cleaned; Arrow lets go of the interpreter for both."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, parts, None)
-        while (part := coming.result()) is not None:
-            coming = thread.submit(next, parts, None)
-            yield part
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
