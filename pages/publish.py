@@ -8,7 +8,7 @@ from pages.kit import access, filters, publishing, session
 st.title("What may everyone see?")
 access.require(access.can_change(), "Publishing")
 st.markdown(
-    "A published study holds fixed tables and no records, so it is safe behind a webinar or an open link. Its tables "
+    "A published study holds fixed tables and no records, so it suits a webinar or an open link. Its tables "
     "are audited together, and a clearance log tells your privacy officer what is in it."
 )
 

@@ -90,7 +90,7 @@ class Clearance:
         if self.earlier:
             notes.append(
                 f"This study was published with other numbers on {self.earlier[-1][:10]}. Releases are audited one at "
-                "a time, so if that one has left your hands, tell the privacy officer."
+                "a time, so if that one was shared, the two need reviewing together."
             )
         source = self.study.part(Narratives).source(self.selection) if subjects else self.study.source()
         return release_public(table, source).described(title="Published tables", finding=finding, notes=tuple(notes))

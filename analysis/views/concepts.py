@@ -11,6 +11,7 @@ from ..stats.directions import unit
 from ..study.concepts import all_concepts, own_concepts
 from ..study.factors import Where
 from ..study.narratives import Narratives
+from ..study.published import Published
 from ..study.study import Study
 from ..text.spelling import stop_words, written_words
 from ..topics.concepts import Concept
@@ -31,7 +32,13 @@ class Suggestions:
 
 
 def concept_list(study: Study) -> Released:
-    """List the study's concepts."""
+    """List the study's concepts. A published study has their names, and not their words."""
+    if study.published:
+        published = study.part(Published)
+        named = [(one["key"], one["label"], not one["own"]) for one in published.subjects[published.n_topics :]]
+        return release_public(pd.DataFrame(named, columns=["concept", "title", "built_in"]), study.source()).described(
+            title="Concepts"
+        )
     own = own_concepts(study)
     rows = [
         (

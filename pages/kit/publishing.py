@@ -25,8 +25,8 @@ _CROSSED = 6
 _WORDS = {
     "approve": st.column_config.CheckboxColumn("Approve", width=80),
     "topic": st.column_config.TextColumn("Topic", width=70, disabled=True),
-    "label": st.column_config.TextColumn("Label", width=250, required=True),
-    "words": st.column_config.TextColumn("Words", width=620, help="Delete any word that should not be shown."),
+    "label": st.column_config.TextColumn("Label", width=220, required=True),
+    "words": st.column_config.TextColumn("Words", width=520, help="Delete any word that should not be shown."),
     "left_out": st.column_config.TextColumn("Replaced or left out by the rules", disabled=True),
 }
 
@@ -38,7 +38,9 @@ def approve_words() -> None:
     show.notes(*listed.notes, "Double-click a label or a list of words to edit it.")
     rows = listed.table.assign(approve=listed.table["approval"] != approval.WAITING)[list(_WORDS)]
     with st.form(f"words_{study.workspace.revision('approval')}", border=False):
-        edited = st.data_editor(rows, hide_index=True, column_config=_WORDS, height=320, alt=listed.title)
+        edited = st.data_editor(
+            rows, hide_index=True, column_config=_WORDS, height=360, row_height=54, alt=listed.title
+        )
         with st.container(horizontal=True):
             every = st.form_submit_button("Approve all, as they stand", type="primary")
             ticked = st.form_submit_button("Approve only the ticked")

@@ -1,0 +1,37 @@
+"""Publishing from the page, and a viewer's choices in what comes out."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import dashboard
+
+
+@pytest.mark.browser
+def test_words_are_approved_and_a_study_published_in_three_clicks(planted, visit, tmp_path):
+    folder = shutil.copytree(planted.folder, tmp_path / "study")
+    with dashboard.serving(folder) as server:
+        tab = visit(server, "publish")
+        expect(tab.finding).to_have_text("7 of 9 topics and concepts are approved.")
+        tab.click("Approve all, as they stand")
+        expect(tab.finding).to_have_text("9 of 9 topics and concepts are approved.")
+        tab.page.get_by_role("button", name="Audit and publish").click()
+        expect(tab.page.get_by_test_id("stAlertContentSuccess")).to_contain_text("so that none of those can be worked")
+        assert b"Manner of death by sex" in tab.download("Download the clearance log")
+        tab.click("Open the published study")
+        expect(tab.page.get_by_text("Deaths with a narrative", exact=True)).to_be_visible()
+
+        sidebar = tab.page.get_by_test_id("stSidebar")
+        sidebar.get_by_role("link", name="Topic heatmap").click()
+        tab.settle()
+        sidebar.get_by_role("combobox", name="Manner of death").click()
+        tab.page.get_by_role("option", name="Suicide").click()
+        expect(sidebar.get_by_role("combobox", name="Sex")).to_be_disabled()
+        tab.settle()
+        tab.page.get_by_test_id("stMain").get_by_role("combobox", name="Compare by").click()
+        expect(tab.page.get_by_role("option")).to_have_text(["Sex", "Year"])
+        tab.page.keyboard.press("Escape")
+        sidebar.get_by_role("link", name="Regression").click()
+        expect(tab.finding).to_contain_text("times as high for female decedents")
+        tab.assert_clean()
