@@ -9,7 +9,7 @@ from ..released import WITHHELD, Released
 from .heatmap import ratio_colours
 from .labels import point_labels
 from .shares import share_in_words
-from .style import BLANK, INK, MUTED, RULE, TEAL, framed, plain, shortened
+from .style import BLANK, INK, MUTED, RULE, TEAL, framed, plain, rows_of, shortened
 
 _RANGES = ((-0.1, 1.1), (-0.07, 1.07))
 _MEASURES = ("coherence", "diversity", "coverage", "stability")
@@ -26,7 +26,7 @@ def topic_map(released: Released, *, chosen: int | None = None) -> go.Figure:
         hovers = [
             f"<b>{plain(row.label)}</b> (topic {row.topic})<br>{plain(row.group)}: {share_in_words(row, released)}<br>"
             f"Stability {row.stability:.2f}<br><i>{plain(row.words, wrap=50)}</i>"
-            for row in rows.itertuples()
+            for row in rows_of(rows)
         ]
         points = {
             "x": rows["x"].tolist(),

@@ -1,5 +1,6 @@
 """Topics by group, with a dendrogram on each side."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import plotly.graph_objects as go
 from ..released import UNRELIABLE, WITHHELD, Released
 from ..stats.dendrogram import Dendrogram
 from .shares import share_in_words
-from .style import BLANK, DIVERGING, INK, MUTED, PAPER, RULE, SEQUENTIAL, framed, plain, scale
+from .style import BLANK, DIVERGING, INK, MUTED, PAPER, RULE, SEQUENTIAL, framed, plain, rows_of, scale
 
 _ROW = 22
 _TREE = 30
@@ -61,7 +62,7 @@ def heatmap(released: Released) -> go.Figure:
     }
     marks = np.select([status == WITHHELD, status == UNRELIABLE], ["–", "*"], "")
     if value.size <= _MOST_NUMBERS and len(groups) <= _MOST_NUMBERED_COLUMNS:
-        marks = np.reshape([_number(cell, measure) for cell in value.ravel()], shape) + marks
+        marks = np.reshape([_number(cell, measure) for cell in value.ravel().tolist()], shape) + marks
     y, x = np.nonzero(marks)
     strong = np.abs(colours[y, x]) > 0.8 * colouring["zmax"]
     flags = {"type": "scatter", "mode": "text", "x": x.tolist(), "y": y.tolist(), "text": marks[y, x].tolist()}
@@ -80,7 +81,7 @@ def heatmap(released: Released) -> go.Figure:
         xaxis=still
         | {"domain": [0, 0.92], "side": "top", "range": [-0.5, len(groups) - 0.5], "automargin": False}
         | {"tickvals": list(range(len(groups))), "ticktext": names, "tickangle": 0 if level else -90}
-        | {"tickfont": {"size": 13 if level else 11}},
+        | {"tickfont": {"size": 13 if level else 11}, "ticklabeloverflow": "allow"},
         yaxis=still
         | {"domain": [0, rows_end], "range": [shape[0] - 0.5, -0.5], "tickvals": list(range(shape[0]))}
         | {"ticktext": [_row_name(topic, label) for topic, label in zip(topics["topic"], topics["label"], strict=True)]}
@@ -126,7 +127,7 @@ def _colour_bar(title: str) -> dict[str, Any]:
 
 
 def _number(value: float, measure: str) -> str:
-    if np.isnan(value):
+    if math.isnan(value):
         return ""
     if measure == "share":
         return f"{value:.0%}" if value >= 0.0995 or value == 0 else "<0.1%" if value < 0.0005 else f"{value:.1%}"
@@ -136,17 +137,16 @@ def _number(value: float, measure: str) -> str:
 
 
 def _hovers(released: Released) -> list[str]:
-    table = released.table
+    rows = rows_of(released.table)
     heads = {
         row.topic: (
             f"<b>{plain(row.label)}</b> ({'topic ' * row.topic.isdecimal()}{plain(row.topic)})<br>",
             f"<br><i>{plain(row.words, wrap=56)}</i>",
         )
-        for row in table.drop_duplicates("topic").itertuples()
+        for row in rows[:: len(released.details["groups"])]
     }
     return [
-        f"{heads[row.topic][0]}{plain(row.group)}: {share_in_words(row, released)}{heads[row.topic][1]}"
-        for row in table.itertuples()
+        f"{heads[row.topic][0]}{plain(row.group)}: {share_in_words(row, released)}{heads[row.topic][1]}" for row in rows
     ]
 
 

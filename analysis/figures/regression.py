@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, WITHHELD, Released
 from .shares import intervals
-from .style import INK, RULE, framed, muted, plain, rows_layout
+from .style import INK, RULE, framed, muted, plain, rows_layout, rows_of
 
 _TICKS = (0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 4, 10, 30, 100, 1000)
 NO_DIFFERENCE = {
@@ -26,23 +26,23 @@ NO_DIFFERENCE = {
 def forest(released: Released) -> go.Figure:
     """Draw a row for each level, under its column's name, with the unadjusted estimate beside the adjusted."""
     table, titles = released.table, released.details["titles"]
-    table = table.assign(y=np.arange(len(table)) + pd.factorize(table["term"])[0] + 1)
-    names = {
-        row.y - 1: f"<b>{plain(titles[row.term], limit=36)}</b>" for row in table.drop_duplicates("term").itertuples()
-    }
-    names |= {row.y: plain(row.level, limit=42) for row in table.itertuples()}
-    shown = table[table["status"] != WITHHELD]
-    estimated, references = shown[~shown["reference"]], shown[shown["reference"]]
-    hovers = [_hover(row) for row in estimated.itertuples()]
+    y = np.arange(len(table)) + pd.factorize(table["term"])[0] + 1
+    rows = dict(zip(y.tolist(), rows_of(table), strict=True))
+    names = {at - 1: f"<b>{plain(titles[row.term], limit=36)}</b>" for at, row in rows.items() if at - 1 not in rows}
+    names |= {at: plain(row.level, limit=42) for at, row in rows.items()}
+    shown, is_reference = table["status"].to_numpy() != WITHHELD, table["reference"].to_numpy()
+    estimated, references = shown & ~is_reference, y[shown & is_reference].tolist()
+    hovers = [_hover(rows[at]) for at in y[estimated]]
     adjusted, raw = (
-        [estimated[f"{prefix}{column}"] for column in ("odds_ratio", "low", "high")] for prefix in ("", "unadjusted_")
+        [table[f"{prefix}{column}"].to_numpy()[estimated] for column in ("odds_ratio", "low", "high")]
+        for prefix in ("", "unadjusted_")
     )
-    layout = rows_layout(names, {row.y: _beside(row) for row in table.itertuples()})
+    layout = rows_layout(names, {at: _beside(row) for at, row in rows.items()})
     diamonds = {"name": "Reference", "marker": {"color": INK, "symbol": "diamond", "size": 8}, "hoverinfo": "skip"}
     traces = [
-        intervals(*raw, y=estimated["y"] + 0.2, name="Unadjusted", hovers=hovers, leading=False),
-        intervals(*adjusted, y=estimated["y"] - 0.06, name="Adjusted", hovers=hovers),
-        {"type": "scatter", "mode": "markers", "x": [1] * len(references), "y": references["y"].tolist(), **diamonds},
+        intervals(*raw, y=y[estimated] + 0.2, name="Unadjusted", hovers=hovers, leading=False),
+        intervals(*adjusted, y=y[estimated] - 0.06, name="Adjusted", hovers=hovers),
+        {"type": "scatter", "mode": "markers", "x": [1] * len(references), "y": references, **diamonds},
         layout.pop("trace"),
     ]
     x = layout.pop("xaxis") | odds_axis(np.array(adjusted + raw), "Odds ratio against the reference, with 95% interval")

@@ -5,7 +5,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, WITHHELD, Released
-from .style import MUTED, TEAL, framed, plain, rows_layout
+from .style import MUTED, TEAL, framed, plain, rows_layout, rows_of
 
 
 def share_dots(released: Released) -> go.Figure:
@@ -22,7 +22,7 @@ def share_dots(released: Released) -> go.Figure:
             y=shown.index + (0.22 if not leading else -0.06 * adjusted),
             name=name,
             leading=leading,
-            hovers=[f"{plain(row.group)}: {share_in_words(row, released)}" for row in shown.itertuples()],
+            hovers=[f"{plain(row.group)}: {share_in_words(row, released)}" for row in rows_of(shown)],
         )
         for prefix, name, leading in series
     ]
@@ -30,7 +30,7 @@ def share_dots(released: Released) -> go.Figure:
         "withheld"
         if row.status == WITHHELD
         else f"<b>{getattr(row, f'{main}share'):.1%}</b>{' unreliable' * (row.status == UNRELIABLE)}"
-        for row in table.itertuples()
+        for row in rows_of(table)
     ]
     layout = rows_layout(dict(enumerate(plain(group, limit=42) for group in table["group"])), dict(enumerate(beside)))
     x = {"tickformat": "~%", "rangemode": "tozero", "title": {"text": "Share of narratives, with 95% interval"}}

@@ -6,10 +6,15 @@ figure must take its colours from here. The hues stay apart under the common kin
 
 import html
 import textwrap
-from collections.abc import Mapping
+from collections import namedtuple
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
+from plotly.io.json import to_json_plotly
 
 from ..released import Released
 
@@ -47,26 +52,33 @@ _AXIS = {
     "automargin": True,
     "title": {"standoff": 10, "font": {"size": 13, "color": MUTED}},
 }
-_TEMPLATE = go.layout.Template(
-    layout={
+_TEMPLATE = {
+    "layout": {
         "font": {"family": _FONT, "size": 14, "color": INK},
         "paper_bgcolor": PAPER,
         "plot_bgcolor": PAPER,
-        "colorway": SERIES,
+        "colorway": list(SERIES),
         "xaxis": _AXIS,
-        "yaxis": _AXIS,
+        # Looking for labels that overflow takes Plotly the square of their number, and ours have room.
+        "yaxis": _AXIS | {"ticklabeloverflow": "allow"},
         "hoverlabel": {"bgcolor": PAPER, "bordercolor": RULE, "align": "left", "font": {"family": _FONT, "color": INK}},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
     }
-).to_plotly_json()
+}
 _FOOTER_LINE = 16
+_as_dictionary = ContextVar("as_dictionary", default=False)
 
 
 def plain(text: object, *, wrap: int | None = None, limit: int | None = None) -> str:
     """Make text safe for Plotly, which would follow its tags; optionally cut it at `limit` or `wrap` its lines."""
     words = shortened(str(text), limit) if limit else str(text)
-    lines = textwrap.wrap(words, wrap) if wrap and len(words) > wrap else [words]
-    return "<br>".join(html.escape(line, quote=False) for line in lines)
+    return _wrapped(words, wrap) if wrap and len(words) > wrap else html.escape(words, quote=False)
+
+
+def rows_of(table: pd.DataFrame) -> list[Any]:
+    """List a table's rows as `itertuples(index=False)` does, in a fraction of the time."""
+    row = _row_type(tuple(table.columns))
+    return list(map(row._make, zip(*(column.tolist() for _, column in table.items()), strict=True)))
 
 
 def muted(markup: str) -> str:
@@ -123,4 +135,24 @@ def framed(released: Released, traces: list[Any], *, height: int, **layout: Any)
         "margin": margin | {"b": margin["b"] + room},
         "title": {"text": footer, "font": {"size": 12, "color": MUTED}, "pad": {"b": room - 20, "l": 2}, **corner},
     }
-    return go.Figure({"data": traces, "layout": frame | layout}, _validate=False)
+    figure = {"data": traces, "layout": frame | layout}
+    return figure if _as_dictionary.get() else go.Figure(figure, _validate=False)
+
+
+def as_json(draw: Callable[..., go.Figure], released: Released, **options: Any) -> str:
+    """Give `draw(released, **options)` as JSON, without the `Figure`, whose deep copies take longer than drawing."""
+    token = _as_dictionary.set(True)
+    try:
+        return to_json_plotly(draw(released, **options))
+    finally:
+        _as_dictionary.reset(token)
+
+
+@lru_cache(maxsize=4096)
+def _wrapped(words: str, width: int) -> str:
+    return "<br>".join(html.escape(line, quote=False) for line in textwrap.wrap(words, width))
+
+
+@lru_cache(maxsize=64)
+def _row_type(columns: tuple[str, ...]) -> Any:
+    return namedtuple("Row", columns, rename=True)

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, WITHHELD, Released
 from .shares import share_in_words
-from .style import DIVERGING, MUTED, SERIES, framed, plain, rows_layout
+from .style import DIVERGING, MUTED, SERIES, framed, plain, rows_layout, rows_of
 
 _SYMBOLS = (
     "circle",
@@ -56,7 +56,7 @@ def trend_lines(released: Released) -> go.Figure:
             "line": {"color": colour, "width": 2.4},
             "marker": {"symbol": [_SYMBOLS[place] + style for style in hollow], "size": 8},
             "hovertext": [
-                f"<b>{plain(row.year)}</b>, {name}: {share_in_words(row, released)}" for row in rows.itertuples()
+                f"<b>{plain(row.year)}</b>, {name}: {share_in_words(row, released)}" for row in rows_of(rows)
             ],
         }
         traces.append(shared | line | {"hoverinfo": "text", "showlegend": True})
@@ -98,13 +98,13 @@ def mover_arrows(released: Released) -> go.Figure:
     table = pd.concat(
         [clear[clear["points"] > 0].head(_MOVERS), clear[clear["points"] < 0].tail(_MOVERS)], ignore_index=True
     )
-    first, last = map(plain, released.details["periods"])
+    (first, last), rows = map(plain, released.details["periods"]), dict(enumerate(rows_of(table)))
     traces = [
         {
             "type": "scatter",
             "mode": "lines+markers",
             "x": [row.reference_share, row.adjusted_share],
-            "y": [row.Index] * 2,
+            "y": [at] * 2,
             "customdata": [[row.topic]] * 2,
             "line": {"color": DIVERGING[-1 if row.points > 0 else 0], "width": 2.2},
             "marker": {"symbol": ["circle", "triangle-right" if row.points > 0 else "triangle-left"], "size": [6, 12]},
@@ -114,13 +114,13 @@ def mover_arrows(released: Released) -> go.Figure:
                 f"{last}<br><i>{plain(row.words, wrap=56)}</i>"
             ),
         }
-        for row in table.itertuples()
+        for at, row in rows.items()
     ]
     beside = {
-        row.Index: f"<b>{row.points:+.1f}</b> points ({row.points_low:+.1f} to {row.points_high:+.1f})"
-        for row in table.itertuples()
+        at: f"<b>{row.points:+.1f}</b> points ({row.points_low:+.1f} to {row.points_high:+.1f})"
+        for at, row in rows.items()
     }
-    layout = rows_layout({row.Index: plain(row.label, limit=44) for row in table.itertuples()}, beside)
+    layout = rows_layout({at: plain(row.label, limit=44) for at, row in rows.items()}, beside)
     x = {
         "tickformat": "~%",
         "rangemode": "tozero",

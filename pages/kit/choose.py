@@ -70,8 +70,9 @@ def subject(label: str = "Subject", *, topics_only: bool = False) -> Subject:
     options = {option: title for option, title in options.items() if option.topic or not topics_only}
     if session.study().published:
         options.pop(_OWN_WORDS, None)
-    linked = [option for option in options if address(option).items() <= st.query_params.to_dict().items()]
-    if not linked and ("topic" in st.query_params or "concept" in st.query_params):
+    query = st.query_params.to_dict()
+    linked = [option for option in options if address(option).items() <= query.items()]
+    if not linked and ("topic" in query or "concept" in query):
         st.warning("This study has no such topic or concept. The link may be from another study or model.")
     st.session_state[_SUBJECT] = linked[0] if linked else next(iter(options))
     chosen = st.selectbox(

@@ -38,8 +38,8 @@ def any_model(main: DeltaGenerator, more: DeltaGenerator, *, question: str) -> C
     )
     with more:
         with st.popover("Levels"):
-            level = _level(compared[0], "compare", key="level") if compared and question != "one" else None
-            on = tuple((name, _level(name, "reference", key=f"against.{name}")) for name in compared)
+            level = _level(compared[0], groupings, "compare", key="level") if compared and question != "one" else None
+            on = tuple((name, _level(name, groupings, "reference", key=f"against.{name}")) for name in compared)
         adjust_length = question == "paperwork" or choose.adjust_length()
         why = "Otherwise Unknown is a level of its own. Records that are left out are counted below the figure."
         exclude_unknown = st.toggle("Leave out unknowns", key="known", bind="query-params", help=why)
@@ -56,7 +56,7 @@ def held(main: DeltaGenerator, more: DeltaGenerator, *, question: str) -> Choice
         terms = choose.one_of("Compare by", titles, key="model", index=fitting[0])
     terms = tuple(sorted(terms, key=lambda name: name not in _clicked()))
     with more, st.container(width=260):
-        level = _level(terms[0], "compare", key="level") if question != "one" else None
+        level = _level(terms[0], choose.groupings(), "compare", key="level") if question != "one" else None
     return Choices(tuple((name, None) for name in terms), level)
 
 
@@ -65,6 +65,6 @@ def _clicked() -> list[str]:
     return st.query_params.get_all("compare")
 
 
-def _level(name: str, role: str, *, key: str) -> str | None:
+def _level(name: str, titles: dict[str, str], role: str, *, key: str) -> str | None:
     levels = session.ask(views.reference_levels, name=name, where=filters.where())
-    return choose.level(f"{choose.groupings()[name]}: {role}", levels, key=key)
+    return choose.level(f"{titles[name]}: {role}", levels, key=key)

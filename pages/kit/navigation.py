@@ -1,8 +1,9 @@
 """The list of pages."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 import streamlit as st
@@ -33,7 +34,11 @@ class Entry:
         return self.script.replace("_", "-")
 
     def page(self) -> st.Page:
-        """Make Streamlit's page, which must happen during a run."""
+        """Give Streamlit's page, during a run. Each run needs its own, since Streamlit marks the one that is open."""
+        return copy(self._page)
+
+    @cached_property
+    def _page(self) -> st.Page:
         path = ROOT / "pages" / f"{self.script}.py"
         return st.Page(path, title=self.title, url_path=self.address, default=self.script == "overview")
 
@@ -107,7 +112,6 @@ def run() -> None:
         name: [
             _stand_in(entry, partial(_say_absent, entry)) if entry.script in absent else entry.page()
             for entry in entries
-            if (ROOT / "pages" / f"{entry.script}.py").exists()
         ]
         for name, entries in SECTIONS.items()
     }
@@ -119,7 +123,10 @@ def run() -> None:
 
 
 def _absent() -> set[str]:
-    return {script for script in ENTRIES if not offers(script)}
+    # Only these two things about a page decide it, so one page of each kind is asked about.
+    kinds = {(entry.published, entry.needs): entry for entry in ENTRIES.values()}
+    absent = {kind for kind, entry in kinds.items() if _why_absent(entry)}
+    return {script for script, entry in ENTRIES.items() if (entry.published, entry.needs) in absent}
 
 
 def _why_absent(entry: Entry) -> str:

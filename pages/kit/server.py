@@ -1,5 +1,6 @@
 """What the server does around the pages: whom it answers, what browsers may load, and the files that it serves."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -18,6 +19,7 @@ from analysis.assets import ASSETS
 from .door.middleware import Door
 from .door.stream import MEDIA
 
+_FIRST_NEEDED = ("pages.kit.frame", "pages.kit.choose", "analysis.views.headlines", "analysis.figures.heatmap")
 _HEADERS = {
     # Whatever ends up in a page, the browser can't fetch from or send to anywhere else.
     "Content-Security-Policy": (
@@ -54,9 +56,20 @@ def _public_file(url: str, path: Path) -> Route:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    """Import what the first page needs while the browser is still starting."""
-    Thread(target=import_module, args=["pages.kit.frame"], daemon=True).start()
+    """Get ready for the first page while the browser is still starting."""
+    Thread(target=_warm_up, daemon=True).start()
     yield
+
+
+def _warm_up() -> None:
+    from threadpoolctl import threadpool_limits
+
+    for module in _FIRST_NEEDED:
+        import_module(module)
+    # A page's matrices are small. A second thread gains nothing, and spins on a core that browsers or builds could use.
+    threadpool_limits(1, "blas")
+    # Otherwise every full collection walks all that was imported, and holds up every viewer meanwhile.
+    gc.freeze()
 
 
 MIDDLEWARE = [Middleware(SafeHeaders), Middleware(Door)]
