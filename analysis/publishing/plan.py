@@ -50,7 +50,9 @@ class Plan:
 def usual_tables(study: Study, *, where: Where = ()) -> list[Columns]:
     """Choose a table for each usual column, the first of them by each other, and sex by year."""
     selection, titles = study.part(Narratives).select_enough(where), groupings(study)
-    names = [name for name in _USUAL if name in titles] or list(usual_covariates(study))
+    # A lopsided column's few rare records would take its one large level with them, and the total too.
+    varied = [name for name in titles if not study.part(Narratives).factors[name].lopsided]
+    names = [name for name in _USUAL if name in varied] or list(usual_covariates(study))
     factors = {name: factor for name in names if len((factor := _without_rare(study, selection, name)).levels) > 1}
     names = list(factors)
     pairs = [(names[0], name) for name in names[1:] if name != "site"]

@@ -13,6 +13,7 @@ from ..text.cells import UNKNOWN, find_column
 Where = tuple[tuple[str, str], ...]
 """(column, level) pairs. Pairs on one column mean "or", and different columns "and"."""
 
+_NEARLY_ALL = 0.98
 ROLE_TITLES = {
     "manner": "Manner of death",
     "sex": "Sex",
@@ -56,6 +57,11 @@ class Factor:
     def customary(self) -> np.ndarray:
         """Mark the levels that others are usually compared with: suicide, as in the paper, and men."""
         return np.array([level.casefold().startswith(("suicide", "male")) for level in self.levels])
+
+    @cached_property
+    def lopsided(self) -> bool:
+        """Whether nearly every record is at one level, as manner is in a file of accidents, leaving little to compare."""
+        return bool(len(self.codes) and np.bincount(self.codes).max() > _NEARLY_ALL * len(self.codes))
 
     def has(self, levels: np.ndarray) -> np.ndarray:
         """Mark the records that are at any of the marked `levels`."""

@@ -26,7 +26,7 @@ def groupings(study: Study, *, where: Where = ()) -> dict[str, str]:
         selection = published.select(where)
         free = (factor for factor in published.factors.values() if factor not in selection.allowed)
         return {factor.name: factor.title for factor in free if published.crosses(selection, factor.name)}
-    factors = study.part(Narratives).factors.values()
+    factors = sorted(study.part(Narratives).factors.values(), key=lambda factor: factor.lopsided)
     return {factor.name: factor.title for factor in factors if 1 < len(factor.levels) <= MAX_GROUPS}
 
 

@@ -31,6 +31,7 @@ def usual_covariates(study: Study, *, where: Where = ()) -> tuple[str, ...]:
     if study.published:
         return next(iter(held_models(study, where=where)), ())
     factors = {name: factor for name, factor in catalogue(study).factors.items() if len(factor.levels) > 1}
+    factors = {name: factor for name, factor in factors.items() if not factor.lopsided} or factors
     few_levels = [name for name, factor in factors.items() if len(factor.levels) <= 15]
     return tuple(name for name in _USUAL_COVARIATES if name in factors) or tuple(few_levels[:2])
 

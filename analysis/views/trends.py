@@ -214,4 +214,8 @@ def _change(study: Study, span: Span, outcome: Outcome, selection: Selection, ad
         return ""
     start, end = (f"{percent(row['adjusted_share'])} in {row['level']}" for row in (first, last))
     verb = "rose" if last["low"] > 1 else "fell" if last["high"] < 1 else ""
+    # Adjusting can reverse a change, as when narratives came to list more drugs. The figure shows both.
+    if verb and (last["unadjusted_high"] < 1 if verb == "rose" else last["unadjusted_low"] > 1):
+        counted = " to ".join(percent(row["events"] / row["records"]) for row in (first, last))
+        return f"{'fell' if verb == 'rose' else 'rose'} as counted, from {counted}, but {verb} from {start} to {end}"
     return f"{verb} from {start} to {end}" if verb else f"was {start} and {end}, which is no clear change"
