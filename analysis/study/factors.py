@@ -60,7 +60,7 @@ class Factor:
 
     @cached_property
     def lopsided(self) -> bool:
-        """Whether nearly every record is at one level, as manner is in a file of accidents, leaving little to compare."""
+        """Whether nearly every record is at one level, as manner is in a file of accidents."""
         return bool(len(self.codes) and np.bincount(self.codes).max() > _NEARLY_ALL * len(self.codes))
 
     def has(self, levels: np.ndarray) -> np.ndarray:
