@@ -24,6 +24,8 @@ def public_data():
 
 
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("gensim"):
+        pytest.importorskip("gensim")
     if item.get_closest_marker("models") and os.environ.get("UNDERTOLD_TEST_MODELS") != "1":
         pytest.skip("set UNDERTOLD_TEST_MODELS=1 to download pretrained models")
 

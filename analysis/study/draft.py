@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -119,7 +120,7 @@ def _seal(draft: Draft) -> str:
         shutil.copytree(stage.folder, home / name, copy_function=_link)
     stages = {name: {"key": stage.key, "facts": stage.facts} for name, stage in draft.stages.items()}
     made = datetime.now(UTC)
-    libraries = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    libraries = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES if find_spec(name)}
     manifest = {"format": FORMAT, "made": made.isoformat(timespec="seconds"), "libraries": libraries, "stages": stages}
     save_json(home / MANIFEST, manifest)
     _flush(home / MANIFEST)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from itertools import pairwise
 
 import numpy as np
 
+from ..errors import InputError
 from ..progress import Progress, silent
 from ..text.passes import count_tokens
 from ..text.stream import Stream
@@ -36,6 +38,11 @@ class _Sentences:
 
 def word2vec_vectors(terms: Stream, *, dimensions: int, seed: int, progress: Progress = silent) -> np.ndarray:
     """Learn a (terms, dimensions) array of vectors."""
+    if not find_spec("gensim"):
+        raise InputError(
+            "word2vec needs gensim, which Undertold installs only on Python 3.11 to 3.13. Use one of those, or the "
+            "usual PMI vectors."
+        )
     from gensim.models import Word2Vec
 
     # With more than one worker, gensim gives other vectors on every run.

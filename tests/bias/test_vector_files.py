@@ -5,7 +5,6 @@ import pickle
 import msgpack
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -35,7 +34,7 @@ def test_a_round_trip_is_exact(tmp_path_factory, name, table):
 @pytest.mark.parametrize(("name", "binary"), [("v.txt", False), ("v.bin", True), ("v.bin.gz", True)])
 def test_gensim_and_we_read_each_others_files(tmp_path, name, binary):
     write_vectors(SAMPLE, tmp_path / name)
-    theirs = KeyedVectors.load_word2vec_format(tmp_path / name, binary=binary)
+    theirs = pytest.importorskip("gensim.models").KeyedVectors.load_word2vec_format(tmp_path / name, binary=binary)
     assert same(WordVectors(tuple(theirs.index_to_key), theirs.vectors), SAMPLE)
     theirs.save_word2vec_format(str(tmp_path / name), binary=binary)
     assert same(read_vectors((tmp_path / name).rename(tmp_path / "no suffix")), SAMPLE)

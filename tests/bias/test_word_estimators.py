@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.stats
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.cluster import KMeans
@@ -36,7 +35,7 @@ def pair_score(x, y, direction):
 @pytest.mark.filterwarnings("ignore:Call to deprecated")
 def test_analogies_match_gensim_and_the_pair_score_its_definition():
     space = random_space(9000, 16)
-    theirs = KeyedVectors(16)
+    theirs = pytest.importorskip("gensim.models").KeyedVectors(16)
     theirs.add_vectors(space.words, space.vectors)
     scores = analogies.analogy_scores(space.vectors, 3, 5, 8)
     question = {"positive": [space.words[5], space.words[8]], "negative": [space.words[3]]}

@@ -26,7 +26,7 @@ def weights(study):
     return undertold.weights(study).table.set_index("id")
 
 
-@pytest.mark.parametrize("embedding", ["pmi", "word2vec"])
+@pytest.mark.parametrize("embedding", ["pmi", pytest.param("word2vec", marks=pytest.mark.gensim)])
 def test_the_same_input_and_seed_give_the_same_model_in_another_process(build, records, tmp_path, embedding):
     first = build(records, embedding=embedding, seed=3)
     records.to_parquet(tmp_path / "same.parquet")

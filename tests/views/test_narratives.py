@@ -239,7 +239,7 @@ def test_suggestions_are_neighbours_and_never_rare_words(study):
     assert topic_about(study, "river") in found.topics
 
 
-@pytest.mark.parametrize("embedding", ["pmi", "word2vec"])
+@pytest.mark.parametrize("embedding", ["pmi", pytest.param("word2vec", marks=pytest.mark.gensim)])
 def test_passages_mark_the_span_and_a_sequence_is_the_whole_narrative(build, records, embedding):
     study = build(records, embedding=embedding)
     river = topic_about(study, "river")
