@@ -31,7 +31,7 @@ elif part == "content":
     show.result(found.content, figures.cluster_map, key="speech_content", sentence=sentence)
 else:
     show.result(found.holdout, figures.holdout, key="speech_holdout", sentence=sentence)
-    st.subheader("Wald tests")
+    st.header("Wald tests")
     show.result(found.model, figures.odds, key="speech_model")
 if found and found.markers.source.name == session.study().title:
     show.content_notice()

@@ -78,12 +78,77 @@ async function saveImage(Plotly, data, format, shownWidth) {
   Object.assign(document.createElement("a"), { href, download: `${data.key}.${format}` }).click()
 }
 
+const speaks = trace => trace.visible === true && !["skip", "none"].includes(trace.hoverinfo)
+
+// The marks that have something to say when pointed at, as rows of a grid: a heatmap's own rows, or else one a mark.
+function marksOf(plot) {
+  const rows = [], cells = new Map()
+  // Plotly's own copy of the traces has their defaults filled in and their arrays decoded.
+  for (const trace of plot._fullData?.filter(speaks) ?? []) {
+    const mark = (pointNumber, pick) => ({
+      curveNumber: trace.index, pointNumber, subplot: trace.xaxis + trace.yaxis,
+      custom: trace.customdata && pick(trace.customdata), words: Array.isArray(trace.hovertext) ? pick(trace.hovertext) : undefined,
+    })
+    if (trace.type === "heatmap") {
+      trace.z.forEach((values, row) => values.forEach((value, column) => {
+        if (value === null && !trace.hoverongaps) return
+        if (!cells.has(row)) cells.set(row, [])
+        cells.get(row)[column] = mark([row, column], grid => grid[row][column])
+      }))
+    } else {
+      for (let at = 0; at < trace._length; at++) {
+        const next = mark(at, list => list[at]), repeats = next.words && next.words === rows.at(-1)?.[0].words
+        if (trace.x?.[at] !== null && trace.y?.[at] !== null && !repeats) rows.push([next])
+      }
+    }
+  }
+  return [...[...cells].sort(([a], [b]) => a - b).map(([, row]) => row.filter(Boolean)), ...rows]
+}
+
+// The arrow keys do what pointing does, and Enter what a click does.
+function keysOf(frame, plot) {
+  let row, column, mark, reading
+  const leave = () => {
+    if (mark && plot._fullLayout) window.Plotly.Fx.unhover(plot)
+    mark = undefined
+    clearTimeout(reading)
+  }
+  const press = (key, step, say) => {
+    if (key === "Enter") return mark && frame.choose(mark.custom), true
+    const rows = step || key === "Home" || key === "End" ? marksOf(plot) : []
+    if (!rows.length) return false
+    const [across, down] = step ?? [0, key === "Home" ? -Infinity : Infinity], isGrid = rows.some(marks => marks.length > 1)
+    if (!mark) row = column = 0
+    if (mark || key === "End") {
+      row = Math.max(0, Math.min(row + down + (isGrid ? 0 : across), rows.length - 1))
+      column = Math.max(0, Math.min(column + across, rows[row].length - 1))
+    }
+    mark = rows[row][column]
+    const { curveNumber, pointNumber, subplot } = mark
+    const places = plot.calcdata[curveNumber], middle = (edges, at) => (edges[at] + edges[at + 1]) / 2
+    // Plotly finds a heatmap's cell, or every line's point at one x, only by its place.
+    const target = Array.isArray(pointNumber) ? [{ curveNumber, xval: middle(places[0].x, pointNumber[1]), yval: middle(places[0].y, pointNumber[0]) }]
+      : plot._fullLayout.hovermode === "x unified" ? { xval: places[pointNumber].x } : [{ curveNumber, pointNumber }]
+    window.Plotly.Fx.hover(plot, target, subplot)
+    clearTimeout(reading)
+    // Plotly may wait up to 50 ms before it draws a label.
+    reading = setTimeout(() => {
+      const texts = [...plot.querySelectorAll(".hoverlayer text")]
+      say(texts.flatMap(text => (text.querySelector(".line") ? [...text.querySelectorAll(".line")] : text)).map(line => line.textContent).join(". "))
+      texts[0]?.scrollIntoView({ block: "nearest", inline: "nearest" })
+    }, 80)
+    return true
+  }
+  return { press, leave }
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   let frame = parentElement.querySelector(".ut-chart")
   if (!frame) {
     frame = Object.assign(document.createElement("div"), { className: "ut-chart", role: "img" })
-    frame.innerHTML = '<div class="ut-pinned" aria-hidden="true"></div><div class="ut-plot"></div>'
+    frame.innerHTML = '<div class="ut-pinned" aria-hidden="true"></div><div class="ut-plot" aria-hidden="true"></div>'
     parentElement.append(frame)
+    frame.keys = keysOf(frame, frame.querySelector(".ut-plot"))
     frame.addEventListener("save-image", ({ detail }) => frame.save(detail.format))
     frame.resizing = new ResizeObserver(() => frame.draw?.())
     frame.resizing.observe(frame)
@@ -91,6 +156,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const plot = frame.querySelector(".ut-plot")
   frame.dataset.figure = data.key
   frame.ariaLabel = data.alt
+  frame.choose = custom => data.clickable && custom !== undefined && setTriggerValue("clicked", custom)
   frame.classList.toggle("ut-clickable", data.clickable)
   frame.save = async format => saveImage(await loadPlotly(data.library), data, format, frame.clientWidth)
 
@@ -102,6 +168,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const wanted = `${dark} ${frame.clientWidth} ${onSlide && frame.clientHeight} ${data.figure}`
     if (frame.drawn === wanted) return
     frame.drawn = wanted
+    frame.keys.leave()
     const figure = JSON.parse(dark ? data.figure.replace(/#[0-9a-f]{6}/g, colour => data.dark[colour] ?? colour) : data.figure)
     const { minWidth = 0, stickyHeader = 0 } = figure.layout.meta ?? {}
     const { zoom, height } = onSlide ? fitSlide(frame, figure.layout) : { zoom: 1, height: figure.layout.height }
@@ -116,10 +183,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
     await Plotly[data.afresh ? "newPlot" : "react"](plot, figure.data, figure.layout, { displayModeBar: false, showTips: false })
     if (!frame.isConnected) return
     pinHeader(frame, plot, scrolls || onSlide ? 0 : stickyHeader)
+    const hint = plot._fullData.some(speaks) ? `Arrow keys read each value${data.clickable ? "; Enter opens it" : ""}.` : ""
+    frame.dispatchEvent(new CustomEvent("offer-keys", { bubbles: true, detail: { alt: frame.ariaLabel, hint, ...frame.keys } }))
     plot.removeAllListeners("plotly_click")
-    plot.on("plotly_click", ({ points: [point] }) => {
-      if (data.clickable && point.customdata !== undefined) setTriggerValue("clicked", point.customdata)
-    })
+    plot.on("plotly_click", ({ points: [point] }) => frame.choose(point.customdata))
     frame.dataset.paints = Number(frame.dataset.paints ?? 0) + 1
   }
   // The theme's colours reach the page just after this runs.

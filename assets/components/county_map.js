@@ -4,6 +4,8 @@
 const FONT = '"Source Sans", "Source Sans 3", "Segoe UI", Helvetica, Arial, sans-serif'
 const MOST_ZOOM = 60
 const SLIDE_WIDTH = 860
+const KEYS_HINT = "Arrow keys go from county to county; Enter opens its profile; + and − zoom."
+const ZOOM_KEYS = { "+": 1.6, "=": 1.6, "-": 1 / 1.6 }
 const STYLE = `
   .ut-map { position: relative; width: 100%; user-select: none; }
   .ut-map canvas { display: block; width: 100%; }
@@ -27,6 +29,8 @@ function decode(rings) {
   const d = rings.map(([x, y, ...steps]) => `M${x} ${y}l${steps.join(" ")}z`).join("")
   return { d, box, path: new Path2D(d) }
 }
+
+const middleOf = ({ box: [left, top, right, bottom] }) => ({ x: (left + right) / 2, y: (top + bottom) / 2 })
 
 function loadShapes(url) {
   window.undertoldShapes ??= fetch(url)
@@ -321,6 +325,8 @@ class CountyMap {
     Object.assign(this, { data, choose })
     this.frame.dataset.figure = data.key
     this.base.ariaLabel = data.alt
+    const keys = { hint: KEYS_HINT, press: this.press.bind(this), leave: () => ((this.keyed = -1), this.point()) }
+    this.frame.dispatchEvent(new CustomEvent("offer-keys", { bubbles: true, detail: { alt: data.alt, ...keys } }))
     this.shapes = await loadShapes(data.shapes)
     if (this.data !== data) return
     if (this.painted !== data.paint) {
@@ -397,10 +403,40 @@ class CountyMap {
       x >= box[0] && x <= box[2] && y >= box[1] && y <= box[3] && context.isPointInPath(path, x, y, "evenodd"))
   }
 
-  // Outline the chosen county and the one under the pointer, on the map and in the scatter alike.
+  press(key, step, say) {
+    if (!this.scene) return false
+    if (key === "Enter") return this.keyed >= 0 && this.choose(this.shapes.counties[this.keyed].fips), true
+    if (key in ZOOM_KEYS) return this.zoomBy(ZOOM_KEYS[key], this.keyed >= 0 ? this.placeOf(this.keyed) : undefined), true
+    if (!step) return false
+    this.keyed = this.countyToward(step)
+    if (!this.onMap(this.placeOf(this.keyed))) this.moveTo({ ...this.view, ...middleOf(this.shapes.counties[this.keyed]) })
+    this.point()
+    say(this.tip.textContent.replaceAll("\n", ". "))
+    return true
+  }
+
+  // The next county that way, favouring those in line. The first key finds the chosen one, or the one in the middle.
+  countyToward([across, down]) {
+    const { counties } = this.shapes, started = this.keyed >= 0
+    const start = started ? counties[this.keyed] : counties.find(county => county.fips === this.data.chosen)
+    const from = start ? middleOf(start) : this.view
+    const costs = counties.map(middleOf).map(({ x, y }) => {
+      const ahead = (x - from.x) * across + (y - from.y) * down, aside = Math.abs((x - from.x) * down + (y - from.y) * across)
+      return !started ? Math.hypot(ahead, aside) : ahead > aside / 2 ? ahead + 2 * aside : Infinity
+    })
+    const least = Math.min(...costs)
+    return least === Infinity ? this.keyed : costs.indexOf(least)
+  }
+
+  placeOf(at) {
+    const { k, x, y } = this.scene.transform, middle = middleOf(this.shapes.counties[at])
+    return { offsetX: middle.x * k + x, offsetY: middle.y * k + y }
+  }
+
+  // Outline the chosen county and the one under the pointer or the keys, on the map and in the scatter alike.
   point(event) {
     if (!this.scene) return
-    const { paint, scene, shapes: { counties } } = this, at = event ? this.countyAt(event) : -1
+    const { paint, scene, shapes: { counties } } = this, at = event ? this.countyAt(event) : (this.keyed ?? -1)
     const chosen = counties.findIndex(county => county.fips === this.data.chosen)
     const lit = [[chosen, scene.theme.accent], [at, scene.theme.ink]].filter(([row]) => row >= 0)
     const halo = { stroke: scene.theme.paper, width: 4.5 }
@@ -416,6 +452,7 @@ class CountyMap {
     const remark = reason ? `(${status}: ${reason})` : value ? "" : status
     const lines = [`${paint.titles.x}: ${paint.x[at] === null ? "no value" : figures(paint.x[at])}`, `${paint.titles.y}: ${value}${remark}`]
     this.tip.textContent = [counties[at].name, ...(status ? lines : [])].join("\n")
+    event ??= this.placeOf(at)
     const flips = event.offsetX > scene.layout.width - 320
     this.tip.style.cssText = `top: ${event.offsetY + 14}px; ${flips ? `right: ${scene.layout.width - event.offsetX + 12}px` : `left: ${event.offsetX + 12}px`}`
   }

@@ -6,7 +6,7 @@ const KEYS = {
   ArrowLeft: "previous", ArrowUp: "previous", PageUp: "previous",
   Home: "first", End: "last", b: "blank", ".": "blank", r: "restore",
 }
-const STEERED = "input, select, [role=slider], [role=radio], [role=radiogroup], [role=tab], [role=grid], canvas"
+const STEERED = "input, select, [role=slider], [role=radio], [role=radiogroup], [role=tab], [role=grid], canvas, .ut-steered"
 const OPEN = "[role=listbox], [role=menu], [role=dialog], [data-testid=stPopoverBody]"
 
 const channelFor = study => new BroadcastChannel(`undertold-talk-${study}`)

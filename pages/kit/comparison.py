@@ -44,7 +44,7 @@ def tests(result: Released) -> None:
     if len(choices) > 1:
         pair = st.selectbox("Pair", choices, format_func=" and ".join, width=420)
     test, reasons = choices[pair]
-    heading.subheader(f"Recommended: {test}")
+    heading.header(f"Recommended: {test}")
     st.markdown("\n".join(f"1. {show.inert(reason)}" for reason in reasons))
     show.table(significance.of_pair(result, pair), columns=_TESTS | (_ADJUSTED if len(choices) > 1 else {}))
     st.caption("Report the recommended test. Picking a test for its p value makes that p value meaningless.")
@@ -52,7 +52,7 @@ def tests(result: Released) -> None:
 
 def counts(result: Released) -> None:
     """List the test of each count of data sets."""
-    st.subheader("On how many data sets?")
+    st.header("On how many data sets?")
     show.table(across.by_count(result), columns=_COUNTS)
 
 

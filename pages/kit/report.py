@@ -96,7 +96,7 @@ def verdict(result: Released) -> None:
         if len(cells.table):
             _csv(cells, "Download the cells that differ", "differences.csv")
     if len(cells.table):
-        st.subheader("Each cell that differs")
+        st.header("Each cell that differs")
         # A column of both numbers and words can't be sent as it is.
         texts = cells.derive(lambda rows: rows.astype({"reported": "str", "recomputed": "str"}))
         show.table(texts, columns=_CELLS)

@@ -21,7 +21,7 @@ from analysis.progress import Progress
 from analysis.released import Released
 from analysis.views.export import to_csv
 
-from . import access, session
+from . import access, session, tables
 
 _MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
 
@@ -56,8 +56,8 @@ def script(*names: str) -> str:
 
 
 def figure_script(name: str) -> str:
-    """Read a figure component's script, after the one that makes its image buttons work."""
-    return script("saves", name)
+    """Read a figure component's script, after those for its image buttons and its keys."""
+    return script("saves", "steering", name)
 
 
 def style(name: str) -> str:
@@ -66,6 +66,7 @@ def style(name: str) -> str:
 
 
 _chart = st.components.v2.component("undertold_chart", js=figure_script("chart"), isolate_styles=False)
+_table = st.components.v2.component("undertold_table", js=script("table"), isolate_styles=False)
 _collecting: ContextVar[Collected | None] = ContextVar("collecting", default=None)
 escape = html.escape
 
@@ -258,7 +259,7 @@ def details(
             scenes.save(released, key=key, options=options)
     with st.expander("The numbers", key=f"table_{key}", on_change="rerun") as numbers:
         if numbers.open:
-            table(released, columns=columns)
+            table(released, columns=columns, key=f"rows_{key}")
     if released.method:
         with st.expander("How this was computed", key=f"method_{key}", on_change="rerun") as method:
             if method.open:
@@ -269,11 +270,9 @@ def details(
                 receipt.draw(released, key=key, options=options)
 
 
-def table(released: Released, *, columns: Mapping[str, Any] | None = None) -> None:
-    """Show a result's table: all of it, or the `columns` given, as `st.dataframe` configures them."""
-    rows = released.table if columns is None else released.table[[name for name in columns if name in released.table]]
-    height = min(35 * len(rows) + 38, 640)
-    st.dataframe(rows, hide_index=True, column_config=columns, height=height, placeholder="–", alt=released.title)
+def table(released: Released, *, columns: Mapping[str, Any] | None = None, key: str | None = None) -> None:
+    """Show a result's table: all of it, or the `columns` given. Two that could be the same each need a `key`."""
+    _table(key=key, data={"title": released.title, "columns": tables.described(released.table, columns)})
 
 
 def marked(text: str, spans: Iterable[tuple[int, int]] = ()) -> None:
