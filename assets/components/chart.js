@@ -134,7 +134,8 @@ function keysOf(frame, plot) {
     // Plotly may wait up to 50 ms before it draws a label.
     reading = setTimeout(() => {
       const texts = [...plot.querySelectorAll(".hoverlayer text")]
-      say(texts.flatMap(text => (text.querySelector(".line") ? [...text.querySelectorAll(".line")] : text)).map(line => line.textContent).join(". "))
+      const lines = texts.flatMap(text => (text.querySelector(".line") ? [...text.querySelectorAll(".line")] : text))
+      say(lines.map(line => line.textContent).join(", ").replaceAll(",,", ","))
       texts[0]?.scrollIntoView({ block: "nearest", inline: "nearest" })
     }, 80)
     return true
