@@ -101,6 +101,8 @@ def heatmap(released: Released) -> go.Figure:
 
 
 def _row_name(topic: str, label: str) -> str:
+    if label == f"Topic {topic}":
+        return f"{label} "
     topic = topic if topic.isdecimal() else "concept"
     return f'{plain(label, limit=40)} <span style="color:{MUTED};font-size:11px">{topic}</span> '
 

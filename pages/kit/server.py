@@ -62,12 +62,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 def _warm_up() -> None:
-    from threadpoolctl import threadpool_limits
-
     for module in _FIRST_NEEDED:
         import_module(module)
-    # A page's matrices are small. A second thread gains nothing, and spins on a core that browsers or builds could use.
-    threadpool_limits(1, "blas")
     # Otherwise every full collection walks all that was imported, and holds up every viewer meanwhile.
     gc.freeze()
 

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 import plotly.graph_objects as go
 import streamlit as st
 
+from analysis.figures.style import as_json
 from analysis.released import Released
 from analysis.study.builds import current_build_id
 from analysis.study.files import digest_of
@@ -32,7 +33,8 @@ _questions: WeakKeyDictionary[Released, Question] = WeakKeyDictionary()
 
 def folder() -> Path:
     """Give the folder of this browser's study."""
-    return st.session_state.get(_FOLDER) or served_folder()
+    # A run asks dozens of times, and resolving a path visits the disk for each of its parts.
+    return st.session_state.get(_FOLDER) or st.session_state.setdefault(_FOLDER, served_folder())
 
 
 def page() -> str:
@@ -60,11 +62,15 @@ def follow_address() -> bool:
 
 def study() -> Study:
     """Give the study at the build that this browser first saw, so that numbers never change mid-talk."""
-    if not st.session_state.get(_BUILD):
-        st.session_state[_BUILD] = current_build_id(folder())
-    settings = folder() / SETTINGS
+    home = folder()
+    if not (build := st.session_state.get(_BUILD)):
+        build = st.session_state[_BUILD] = current_build_id(home)
     # The policy is not part of a build: when the owner tightens it, open browsers must follow at once.
-    return _open(folder(), st.session_state[_BUILD], settings.stat().st_mtime_ns if settings.exists() else 0)
+    try:
+        changed = (home / SETTINGS).stat().st_mtime_ns
+    except (FileNotFoundError, NotADirectoryError):
+        changed = 0
+    return _open(home, build, changed)
 
 
 def has_newer_build() -> bool:
@@ -124,4 +130,4 @@ def _answer(view: Callable[..., Any], opened: Study, revision: int, /, **questio
 
 @lru_cache(maxsize=64)
 def _figure_json(released: Released, draw: Callable[..., go.Figure], /, **options: Hashable) -> str:
-    return draw(released, **options).to_json(validate=False)
+    return as_json(draw, released, **options)
