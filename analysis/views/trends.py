@@ -140,7 +140,7 @@ def span_of(study: Study, where: Where, *, constant_sites: bool = False) -> Span
     selection, warning = dated, ""
 
     if site := narratives.factors.get("site"):
-        chosen, constant = _reporting(site, selection.levels_of(site), year, full)
+        chosen, constant = _reporting(study, selection.levels_of(site), full)
         changing = [site.levels[code] for code in np.flatnonzero(chosen & ~constant)]
         if changing and constant_sites:
             if not constant.any():
@@ -180,17 +180,21 @@ def _published_span(published: Published, selection: Selection, *, constant_site
     return Span(selection.at(year, np.array(saved["years"])), year, periods, (), saved["warning"])
 
 
-def _reporting(site: Factor, codes: np.ndarray, year: Factor, years: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _reporting(study: Study, codes: np.ndarray, years: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Mark which of the sites with these `codes` reported in any of the years, and which in all.
 
     That is a fact about the whole study, so filters on other columns play no part in it.
     """
-    shape = (len(site.levels), len(year.levels))
-    counts = np.bincount(np.ravel_multi_index((site.codes, year.codes), shape), minlength=np.prod(shape)).reshape(shape)
-    counts = counts[:, years]
+    counts = study.part(_by_site_and_year)[:, years]
     usual = counts.sum(axis=1) / np.maximum((counts > 0).sum(axis=1), 1)
-    chosen = np.isin(np.arange(shape[0]), codes) & counts.any(axis=1) & site.known
+    chosen = np.isin(np.arange(len(counts)), codes) & counts.any(axis=1) & catalogue(study).factors["site"].known
     return chosen, chosen & (counts >= _TRICKLE * usual[:, None]).all(axis=1)
+
+
+def _by_site_and_year(study: Study) -> np.ndarray:
+    site, year = (catalogue(study).factors[name] for name in ("site", "year"))
+    shape = (len(site.levels), len(year.levels))
+    return np.bincount(np.ravel_multi_index((site.codes, year.codes), shape), minlength=np.prod(shape)).reshape(shape)
 
 
 def _period_model(study: Study, span: Span, selection: Selection, adjust_length: bool) -> Model | None:
