@@ -1,5 +1,6 @@
 """Timing a click in Chromium, from the pointer going down to the frame after the change is painted."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -111,6 +112,10 @@ def memory_of(server: Any, field: str = "VmHWM") -> float:
     return int(status.partition(f"{field}:")[2].split()[0]) * 1024 / 1e9
 
 
+def _on_a_concept(tab: Any) -> Iterator[Any]:
+    return _FILTER(tab.choose("Concept", "Alcohol"))
+
+
 _FILTER, _SUBJECT = options_of("site", several=True), options_of("_subject", start=2)
 _CASES: dict[str, tuple[str, Targets, str, float | None]] = {
     "Overview, a filter": ("", _FILTER, CHART, 3),
@@ -122,7 +127,7 @@ _CASES: dict[str, tuple[str, Targets, str, float | None]] = {
     "Topic atlas, a filter": ("atlas", _FILTER, CHART, 3),
     "Trends, a filter": ("trends", _FILTER, CHART, 3),
     "Trends, a subject": ("trends", _SUBJECT, CHART, 3),
-    "Concepts, a filter": ("concepts", _FILTER, CHART, 3),
+    "Concepts, a filter": ("concepts", _on_a_concept, CHART, 3),
     "County map, an index": ("county-map", options_of("index", start=1), ".ut-map", 8),
     "Double lasso, a refit": ("double-lasso", options_of("index", start=1), CHART, None),
     "Sensitivity, a benchmark": ("sensitivity", options_of("benchmark", start=1), CHART, 3),
@@ -135,7 +140,10 @@ _CASES: dict[str, tuple[str, Targets, str, float | None]] = {
 
 
 def cases(only: str = "") -> Iterator[Comparison]:
-    """Time a real change on each page of a 400,000-record study, turn about with an empty rerun."""
+    """Time a real change on each page of a 400,000-record study, turn about with an empty rerun.
+
+    `python -m benchmarks.clicks PATTERN` runs `only` the cases whose names match.
+    """
     with dashboard.chromium() as browser, empty_app(browser) as empty:
 
         def timed(server: Any, path: str, targets: Targets, changes: str) -> tuple[float, float]:
@@ -151,6 +159,11 @@ def cases(only: str = "") -> Iterator[Comparison]:
         yield Comparison(case, "an empty rerun", *floor, baseline=True)
         with dashboard.serving(deaths.restricted()) as server:
             for name, (path, targets, changes, target) in _CASES.items():
-                if only in name:
+                if re.search(only, name):
                     seconds, note = timed(server, path, targets, changes), peak_note(memory_of(server))
                     yield Comparison(f"Click to painted: {name}", "an empty rerun", *seconds, target, True, note)
+
+
+if __name__ == "__main__":
+    for comparison in cases(*sys.argv[1:]):
+        print(comparison.row, flush=True)

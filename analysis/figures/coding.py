@@ -63,7 +63,7 @@ def corrected_shares(released: Released) -> go.Figure:
     figure = _shares(released, table, traces, f"Share of {released.details['noun']} with a narrative")
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": -0.5, "y1": 0.55, "layer": "below"}
     if len(table) > 1:
-        figure.layout.shapes = [band | {"fillcolor": GRID, "opacity": 0.45, "line": {"width": 0}}]
+        figure["layout"]["shapes"] = [band | {"fillcolor": GRID, "opacity": 0.45, "line": {"width": 0}}]
     return figure
 
 

@@ -120,6 +120,7 @@ def framed(released: Released, traces: list[Any], *, height: int, **layout: Any)
 
     Traces and layout are Plotly's own dictionaries, nested in full: no `marker_color` shorthand. They skip its
     validation, which takes longer than most of our estimates; the tests validate every figure instead.
+    Under `as_json` the figure is itself a dictionary, so change it only by subscript.
     """
     source = released.source
     mark = f'<span style="color:{ORANGE}"><b>{plain(source.synthetic)}.</b></span> ' if source.synthetic else ""
