@@ -6,6 +6,7 @@ const EDGE = 18
 const MOST_ZOOM = 1.5
 const LEAST_HEIGHT = 300
 const LEAST_ROW = 16
+const LEAST_PLOT = 220
 
 function loadPlotly(url) {
   window.undertoldPlotly ??= new Promise((resolve, reject) => {
@@ -176,6 +177,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const room = Math.floor(frame.clientWidth / zoom), scrolls = minWidth > room
     Object.assign(figure.layout, { width: Math.max(room, minWidth), height })
     frame.style.overflowX = scrolls ? "auto" : ""
+    frame.classList.toggle("ut-scrolls", scrolls && !onSlide)
     plot.style.height = `${height}px`
     if (onSlide) Object.assign(plot.style, { width: `${figure.layout.width}px`, transform: `scale(${zoom})`, transformOrigin: "0 0" })
     const Plotly = await loadPlotly(data.library)
@@ -183,6 +185,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
     // A slide draws one kind of figure after another, and each would inherit the last one's margins.
     await Plotly[data.afresh ? "newPlot" : "react"](plot, figure.data, figure.layout, { displayModeBar: false, showTips: false })
     if (!frame.isConnected) return
+    // On a phone, long names either side can leave no room between them.
+    const lacking = LEAST_PLOT - plot._fullLayout._size.w
+    if (scrolls && !onSlide && lacking > 0) await Plotly.relayout(plot, { width: figure.layout.width + lacking })
     pinHeader(frame, plot, scrolls || onSlide ? 0 : stickyHeader)
     const hint = plot._fullData.some(speaks) ? `Arrow keys read each value${data.clickable ? "; Enter opens it" : ""}.` : ""
     frame.dispatchEvent(new CustomEvent("offer-keys", { bubbles: true, detail: { alt: frame.ariaLabel, hint, ...frame.keys } }))

@@ -8,6 +8,9 @@ if (!window.undertoldSteering) {
     const part = (className, more) =>
       frame.querySelector(`.${className}`) ?? frame.appendChild(Object.assign(document.createElement("span"), { className }, more))
     const voice = part("ut-unseen", { role: "status" })
+    // The figure outlasts a rerun, so it can say what a control has changed.
+    if (frame.offered && frame.offered !== alt) voice.textContent = alt
+    frame.offered = alt
     part("ut-keys").textContent = hint
     // Under any other role, a screen reader would keep the arrow keys for itself.
     Object.assign(frame, { tabIndex: 0, role: hint ? "application" : "img", ariaRoleDescription: "chart", ariaLabel: alt, ariaDescription: hint })

@@ -90,7 +90,8 @@ class Table {
   extend(most) {
     const done = this.body.rows.length, next = new DocumentFragment()
     for (const row of this.listed.slice(done, done + most)) {
-      const cells = this.columns.map(({ text, look, names }) => make(names ? "th" : "td", { className: `ut-${look}`, scope: "row" }, text(row)))
+      const cells = this.columns.map(({ text, look, names }) =>
+        make(names ? "th" : "td", { className: `ut-${look}`, ...(names && { scope: "row" }) }, text(row)))
       next.append(make("tr", {}, ...cells))
     }
     this.body.append(next)
