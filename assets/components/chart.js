@@ -200,6 +200,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   requestAnimationFrame(() => frame.draw())
 
   return () => {
+    // Streamlit also calls this when a rerun overtakes the last, with the element still in place.
+    if (frame.isConnected) return
     frame.resizing.disconnect()
     window.Plotly?.purge(plot)
   }

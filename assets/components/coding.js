@@ -81,6 +81,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
 
   return () => {
+    // Streamlit also calls this when a rerun overtakes the last, with the element still in place.
+    if (desk.isConnected) return
     clearTimeout(desk.waiting)
     document.removeEventListener("keydown", desk.onKey)
   }

@@ -461,5 +461,6 @@ class CountyMap {
 export default function ({ data, parentElement, setTriggerValue }) {
   const map = parentElement.querySelector(".ut-map")?.map ?? new CountyMap(parentElement)
   map.update(data, fips => setTriggerValue("clicked", fips))
-  return () => map.resizing.disconnect()
+  // Streamlit also calls this when a rerun overtakes the last, with the element still in place.
+  return () => map.frame.isConnected || map.resizing.disconnect()
 }

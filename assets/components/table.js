@@ -91,7 +91,7 @@ class Table {
     const done = this.body.rows.length, next = new DocumentFragment()
     for (const row of this.listed.slice(done, done + most)) {
       const cells = this.columns.map(({ text, look, names }) =>
-        make(names ? "th" : "td", { className: `ut-${look}`, ...(names && { scope: "row" }) }, text(row)))
+        names && text(row) ? make("th", { className: `ut-${look}`, scope: "row" }, text(row)) : make("td", { className: `ut-${look}` }, text(row)))
       next.append(make("tr", {}, ...cells))
     }
     this.body.append(next)
