@@ -72,7 +72,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 if fips:
     profile = session.ask(maps.county_profile, fips=fips)
     with st.container(key="profile"):
-        st.subheader(show.inert(profile.title))
+        st.header(show.inert(profile.title))
         show.finding(profile)
     show.table(profile, columns=PROFILE)
     show.notes(*filter(None, [profile.source.synthetic]))

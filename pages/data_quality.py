@@ -92,7 +92,7 @@ else:
     with st.form("statement", border=False, width=840) if editing else st.container(width=840):
         for row in result.table.itertuples():
             if editing or row.section != SHORT_FORM:
-                st.subheader(row.section)
+                st.header(row.section)
                 for text in filter(None, [row.from_the_data, "" if editing else row.from_the_owner]):
                     show.marked(text)
             if editing:

@@ -8,8 +8,9 @@ import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, WITHHELD, Released
 from ..stats.dendrogram import Dendrogram
+from .inks import inks
 from .shares import share_in_words
-from .style import BLANK, DIVERGING, INK, MUTED, PAPER, RULE, SEQUENTIAL, framed, plain, rows_of, scale
+from .style import BLANK, DIVERGING, MUTED, RULE, SEQUENTIAL, framed, plain, rows_of, scale
 
 _ROW = 22
 _TREE = 30
@@ -64,9 +65,10 @@ def heatmap(released: Released) -> go.Figure:
     if value.size <= _MOST_NUMBERS and len(groups) <= _MOST_NUMBERED_COLUMNS:
         marks = np.reshape([_number(cell, measure) for cell in value.ravel().tolist()], shape) + marks
     y, x = np.nonzero(marks)
-    strong = np.abs(colours[y, x]) > 0.8 * colouring["zmax"]
+    places = (colours[y, x] - colouring["zmin"]) / (colouring["zmax"] - colouring["zmin"])
+    ink = inks(places, SEQUENTIAL if measure == "share" else DIVERGING)
     flags = {"type": "scatter", "mode": "text", "x": x.tolist(), "y": y.tolist(), "text": marks[y, x].tolist()}
-    flags |= {"textfont": {"color": np.where(strong, PAPER, INK).tolist(), "size": 12}, "hoverinfo": "skip"}
+    flags |= {"textfont": {"color": ink, "size": 12}, "hoverinfo": "skip"}
 
     still = {"fixedrange": True, "showgrid": False, "ticks": ""}
     return framed(

@@ -9,7 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..released import Released
-from .style import INK, MUTED, ORANGE, PAPER, RULE, SEQUENTIAL, SERIES, TEAL, framed, muted, plain, scale
+from .inks import inks
+from .style import MUTED, ORANGE, RULE, SEQUENTIAL, SERIES, TEAL, framed, muted, plain, scale
 
 _ROW = 26
 _FIXED = {"showgrid": False, "fixedrange": True}
@@ -50,7 +51,7 @@ def _probe_grid(released: Released, table: pd.DataFrame) -> go.Figure:
     labels = {"type": "scatter", "mode": "text", "x": columns.tolist(), "y": rows.tolist(), "hoverinfo": "skip"}
     labels |= {
         "text": table["label"].tolist(),
-        "textfont": {"color": np.where(table["value"] > 0.65, PAPER, INK).tolist()},
+        "textfont": {"color": inks(table["value"].to_numpy(), SEQUENTIAL)},
     }
     words = table["word"][rows == 0]
     return framed(

@@ -10,6 +10,7 @@ from .shares import intervals
 from .style import BLANK, INK, MUTED, ORANGE, PAPER, RULE, SEQUENTIAL, TEAL, framed, plain, rows_layout, scale
 
 _HOLDS = {"Text": TEAL, "Placeholder": ORANGE, "Empty": RULE}
+_PATTERNS = {"Placeholder": {"pattern": {"shape": "/", "fillmode": "overlay", "fgopacity": 0.25}}}
 
 
 def missing_bars(released: Released) -> go.Figure:
@@ -21,7 +22,7 @@ def missing_bars(released: Released) -> go.Figure:
         parts.append(("Withheld", BLANK, 1 - table.groupby("column", sort=False)["share"].sum()))
     traces = [
         {"type": "bar", "orientation": "h", "name": name, "x": shares.tolist(), "y": list(range(len(columns)))}
-        | {"marker": {"color": colour, "line": {"color": PAPER, "width": 1}}}
+        | {"marker": {"color": colour, "line": {"color": PAPER, "width": 1}} | _PATTERNS.get(name, {})}
         | {"text": ["" if share < 0.04 else "withheld" if name == "Withheld" else f"{share:.0%}" for share in shares]}
         | {"textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
         | ({"hoverinfo": "name"} if name == "Withheld" else {"hovertemplate": f"{name}: %{{x:.1%}}<extra></extra>"})

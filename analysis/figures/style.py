@@ -30,8 +30,10 @@ ORANGE = "#b8500f"
 SERIES = (TEAL, ORANGE, "#5b4fa3", "#8a7a12", "#b23a72", "#2f7fd0", "#4a7c3a", MUTED)
 SEQUENTIAL = ("#f3f2ea", "#c3dfd8", "#7dbcbb", "#33909b", "#0c5563")
 DIVERGING = ("#25679b", "#8dbbd9", "#f5f2ec", "#eeb27e", "#b04a0c")
+ON_CELLS = {"#000100": "#000100", "#000001": "#fffffe", "#fffffe": "#000001", "#fffeff": "#fffeff"}
+"""Black and white, each followed by what it becomes in the dark theme: all four ways. See `inks`."""
 
-DARK = dict(
+DARK = ON_CELLS | dict(
     zip(
         (PAPER, INK, MUTED, RULE, GRID, BLANK, *SERIES[:-1], *SEQUENTIAL, *DIVERGING),
         (

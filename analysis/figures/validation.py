@@ -20,11 +20,11 @@ def areas(released: Released) -> go.Figure:
     table, systems = released.table, released.details["systems"]
     sets = table["validation"].str.capitalize()
     traces = [_points(table["auc"], sets, systems["score"], TEAL) | {"error_x": _interval(table, "auc", TEAL)}]
-    for column, name, colour in (
-        ("single_task", systems.get("single_task"), ORANGE),
-        ("length", "Length alone", MUTED),
+    for column, name, colour, symbol in (
+        ("single_task", systems.get("single_task"), ORANGE, "diamond-open"),
+        ("length", "Length alone", MUTED, "circle-open"),
     ):
-        traces += [_points(table[f"{column}_auc"], sets, name, colour, "circle-open")] if name else []
+        traces += [_points(table[f"{column}_auc"], sets, name, colour, symbol)] if name else []
     axes = {"xaxis": _axis("AUC, with 95% interval"), "yaxis": {"autorange": "reversed"}}
     return framed(released, traces, height=220, margin={"t": 34}, **axes)
 
@@ -41,10 +41,12 @@ def roc(released: Released) -> go.Figure:
         traces.append(_diagonal() | _in(panel))
         for (system, curve), colour in zip(systems, colours, strict=True):
             line = _line(1 - curve["specificity"], curve["sensitivity"], system, colour, 2.8 if colour == TEAL else 1.5)
+            line["line"]["dash"], sample = {TEAL: ("solid", "━━"), MUTED: ("dot", "····")}.get(colour, ("dash", "– –"))
             traces.append(line | _in(panel) | {"hovertemplate": "Finds %{y:.0%} of cases, flags %{x:.0%} of non-cases"})
             auc, low, high = released.details["areas"][kind, system]
             labels.append(
-                f'<span style="color:{colour}">{plain(system)} <b>{auc:.2f}</b> ({low:.2f} to {high:.2f})</span>'
+                f'<span style="color:{colour}">{sample} {plain(system)} <b>{auc:.2f}</b> '
+                f"({low:.2f} to {high:.2f})</span>"
             )
         corner = {"x": 1, "y": 0.02, "xanchor": "right", "yanchor": "bottom", "align": "right"}
         layout["annotations"].append(_label("<br>".join(labels), panel, size=13) | corner)
@@ -79,9 +81,9 @@ def thresholds(released: Released) -> go.Figure:
     table, traces = released.table, []
     measures = (
         ("sensitivity", "Cases found (sensitivity)", TEAL, "solid"),
-        ("specificity", "Non-cases cleared (specificity)", ORANGE, "solid"),
+        ("specificity", "Non-cases cleared (specificity)", ORANGE, "dash"),
         ("ppv", "Flagged who are cases (PPV)", TEAL, "dot"),
-        ("npv", "Cleared who are not (NPV)", ORANGE, "dot"),
+        ("npv", "Cleared who are not (NPV)", ORANGE, "dashdot"),
     )
     for column, name, colour, dash in measures:
         line = _line(table["threshold"], table[column], name, colour, 2.2, dash)
@@ -105,13 +107,13 @@ def thresholds(released: Released) -> go.Figure:
 def benefit(released: Released) -> go.Figure:
     """Draw the decision curve, per 100 people."""
     table = released.table
-    strategies = (("By the model", table["model"], TEAL, 2.8), ("Recalibrated", table["recalibrated"], ORANGE, 1.5))
     traces = [
-        _line(table["threshold"], 100 * values, name, colour, width) | {"hovertemplate": "%{y:.2f}"}
-        for name, values, colour, width in (
-            *strategies,
-            ("Everyone", table["everyone"], MUTED, 1.5),
-            ("No one", 0 * table["model"], RULE, 1.5),
+        _line(table["threshold"], 100 * values, name, colour, width, dash) | {"hovertemplate": "%{y:.2f}"}
+        for name, values, colour, width, dash in (
+            ("By the model", table["model"], TEAL, 2.8, "solid"),
+            ("Recalibrated", table["recalibrated"], ORANGE, 1.5, "dash"),
+            ("Everyone", table["everyone"], MUTED, 1.5, "dot"),
+            ("No one", 0 * table["model"], RULE, 1.5, "solid"),
         )
     ]
     top = 100 * table["prevalence"].iloc[0]
