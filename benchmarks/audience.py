@@ -142,7 +142,7 @@ async def _look(viewer: Viewer, chance: random.Random) -> Answer:
 def _own_clicks(tab: Any, crowd: Crowd, end: float) -> Iterator[Any]:
     """Change the heatmap's filter again and again, faster than the others do so as to have a percentile."""
     key, chance = "age" if crowd.is_public else "site", random.Random(-1)
-    field = tab.page.locator(f".st-key-{key} input").first
+    field, pause = tab.page.locator(f".st-key-{key} input").first, (end - time.monotonic()) / 200
     offered = tab.page.get_by_role("option", selected=False).filter(has_not_text="Select all")
     field.scroll_into_view_if_needed()
     while time.monotonic() < end:
@@ -154,7 +154,7 @@ def _own_clicks(tab: Any, crowd: Crowd, end: float) -> Iterator[Any]:
             tab.page.get_by_test_id("stSidebar").get_by_role("button", name="Clear", exact=True).click()
             continue
         tab.received.clear()
-        tab.page.wait_for_timeout(300)
+        tab.page.wait_for_timeout(1000 * pause)
         yield offered.nth(chance.randrange(min(offered.count(), 6)))
 
 
