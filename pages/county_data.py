@@ -1,4 +1,4 @@
-"""County data: adding tables, and the published study."""
+"""County data: adding tables, and the COVID-19 study."""
 
 from pathlib import Path
 from typing import Any
@@ -64,7 +64,7 @@ for row in tables.table.itertuples():
                 session.switch(study.folder)
                 st.rerun()
 
-st.header("Open a published study")
+st.header("Reproduce the COVID-19 study")
 st.markdown(
     "Torrats-Espinosa (PNAS, 2021) related segregation to COVID-19 deaths in 2,174 counties, with 50 controls. This "
     f"fetches the author's file (1 MB) from GitHub. Offline, add `{covid_study.FILE_NAME}` below instead."

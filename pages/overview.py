@@ -32,5 +32,5 @@ if has_topics(session.study()):
 else:
     st.markdown("This study has county data and no narratives.")
     st.page_link(navigation.page("county_map"), label="Open the county map →")
-    if navigation.offers("new_study"):
+    if navigation.offers("new_study") and not session.study().published:
         st.page_link(navigation.page("new_study"), label="Add narratives →")

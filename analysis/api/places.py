@@ -27,8 +27,8 @@ from ..study.study import Study, StudyLike, folder_of, open_study
 from ..text.cells import find_column
 from ..views.places import maps, tables
 from ..views.places.fitted import Fitted, fit_study, fit_table
-from ..views.places.models import describe_models
-from ..views.places.sensitivity import MULTIPLES, describe_bounds
+from ..views.places.models import describe_models, double_lasso
+from ..views.places.sensitivity import MULTIPLES, describe_bounds, omitted_variable
 
 File = str | PathLike[str]
 Names = str | Sequence[str]
@@ -49,7 +49,8 @@ def lasso(table: StudyLike | pd.DataFrame, **model: Any) -> Released:
     `without`, `keep`, `fixed_effects`, `weights`, `cluster`, `also_select_on`, `penalty`, `raw_exposure`, `population`
     and `states`. A study fills in what is left out as its pages do. "none" switches an option off.
     """
-    return describe_models(_fit(table, **model))
+    asked = _pose(table, **model)
+    return describe_models(asked) if isinstance(asked, Fitted) else double_lasso(asked[0], question=asked[1])
 
 
 def sensitivity(
@@ -62,7 +63,11 @@ def sensitivity(
 ) -> Released:
     """Give the estimate under a confounder some `multiples` as strong as a control. The options are `lasso`'s."""
     _check("line", line, Line)
-    fitted = _fit(table, **model)
+    asked = _pose(table, **model)
+    if not (isinstance(asked, Fitted) or benchmark) and tuple(multiples) == MULTIPLES:
+        # Only the view has the fixed answers of a published study.
+        return omitted_variable(asked[0], question=asked[1], line=line)
+    fitted = asked if isinstance(asked, Fitted) else fit_study(*asked)
     if benchmark:
         spec = fitted.sample.specification
         names = {spelling: name for name in (*spec.keep, *spec.controls) for spelling in (fitted.label(name), name)}
@@ -131,7 +136,7 @@ def covid_study(study: StudyLike | None = None, *, file: File | None = None) -> 
     return open_study(folder)
 
 
-def _fit(
+def _pose(
     table: StudyLike | pd.DataFrame,
     *,
     outcome: str | None = None,
@@ -147,7 +152,8 @@ def _fit(
     raw_exposure: bool = False,
     population: str | None = None,
     states: Names = (),
-) -> Fitted:
+) -> Fitted | tuple[Study, Question]:
+    """Fit a plain table, or put the options as a question to a study."""
     _check("penalty", penalty, Penalty)
     if isinstance(table, Study) or (not isinstance(table, pd.DataFrame) and Path(table).expanduser().is_dir()):
         if raw_exposure or population:
@@ -165,7 +171,7 @@ def _fit(
             penalty=penalty,
             states=tuple(state.upper() for state in _names(states)),
         )
-        return fit_study(open_study(table), question)
+        return open_study(table), question
     if not (outcome and exposure):
         raise InputError("Name the outcome's column and the exposure's.")
     if states:

@@ -43,12 +43,15 @@ def publish(
     tables: Iterable[str | Sequence[str]] | None = None,
     where: Filters = None,
     public: Iterable[str] = (),
+    without_rare: bool = False,
+    again: bool = False,
     by: str = "",
     progress: Progress = silent,
 ) -> Released:
     """Write a published study and its clearance log to the folder `out`, and sum up each table.
 
     Each of `tables` names one to three columns. `public` names the county tables that may be published whole.
+    `without_rare` leaves out the records at rare levels. `again` allows other numbers than the last publication had.
     """
     from ..publishing.release import write_published
 
@@ -59,6 +62,8 @@ def publish(
         tables=chosen,
         where=as_where(where),
         public=[public] if isinstance(public, str) else list(public),
+        without_rare=without_rare,
+        again=again,
         by=by or account(),
         progress=progress,
     ).summary

@@ -39,6 +39,8 @@ def publish(
     table: Repeated = None,
     where: Where = None,
     public: Repeated = None,
+    without_rare: bool = False,
+    again: bool = False,
     by: str = "",
     format: Format = "table",
 ) -> None:
@@ -48,11 +50,21 @@ def publish(
         out: A new folder, or a published study to replace.
         table: A table of one to three columns, such as manner,sex. Repeat it for more. The default is the usual ones.
         public: A county table that is public already, and so is published whole.
+        without_rare: Leave out the records at levels too rare to show, so that no common level is withheld for them.
+        again: The last publication, which had other numbers, was never shared or has been reviewed beside this one.
         by: Who the clearance log says published it. The default is your account on this computer.
     """
     with progress_bar() as progress:
         result = api.publish(
-            study, out, tables=table, where=filters(where), public=public or (), by=by, progress=progress
+            study,
+            out,
+            tables=table,
+            where=filters(where),
+            public=public or (),
+            without_rare=without_rare,
+            again=again,
+            by=by,
+            progress=progress,
         )
     print_result(result, format)
     tell(f"Give {out / 'clearance-log.html'} to your privacy officer. To open the study: undertold serve {out}")

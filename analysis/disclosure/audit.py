@@ -6,7 +6,8 @@ those are withheld too. A change that has been found stays possible however much
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
 
 import highspy
 import numpy as np
@@ -37,6 +38,23 @@ def by_rule(policy: Policy, records: np.ndarray, mentions: np.ndarray) -> Withhe
     return Withheld(policy.is_small(records), policy.hides_share(mentions, records) & (records > 0))
 
 
+def total_range(mentions: int, records: int, policy: Policy) -> tuple[int, int]:
+    """Give the range by which a withheld total of mentions is known: its first two figures, and ten values at least.
+
+    Totals that are small share one range, and so do those that leave few records out.
+    """
+
+    def around(count: int) -> tuple[int, int]:
+        width = 10 ** max(1, len(str(count)) - 2)
+        return count - count % width, count - count % width + width - 1
+
+    least = 10 * ceil(policy.min_count / 10)
+    most, (low, high) = around(max(records - least + 1, 0))[0], around(mentions)
+    if most <= least:
+        return 0, records
+    return (0, least - 1) if mentions < least else (most, records) if mentions >= most else (max(low, least), high)
+
+
 def audit(
     margins: Margins,
     records: np.ndarray,
@@ -51,7 +69,7 @@ def audit(
 
     `records` and (outcomes, parts) `mentions` are counted in the margins' parts. `worth` is what each cell's loss
     costs, from 1 up. Every outcome is in one of the `families`, whose members count overlapping things and so lose the
-    same cells.
+    same cells. The first cell is the total: a reader is taken to know its records, and each `total_range`.
     """
     totals, counts = margins.sums @ records, mentions @ margins.sums.T
     first, search = by_rule(policy, totals, counts), _Search(margins)
@@ -60,14 +78,22 @@ def audit(
     spare = records - partial.max(axis=0, initial=0)
     # An empty cell stays empty, and so stays shown.
     room = _Room(-spare, np.where(records > 0, np.inf, 0), *_keeps_its_kind(totals, policy))
-    no_records = search.protect([room], first.records, [worth])
+    # Where nothing else serves, as in a study of a dozen records, the total does.
+    ways = (room.with_total(0, 0), room.of_any_kind().with_total(0, 0), room.of_any_kind())
+    no_records = search.protect([ways], first.records, [worth])
 
     hidden, families = first.mentions | no_records, list(families)
     for done, family in enumerate(families):
         progress("Auditing the tables", done / len(families))
-        rooms = [_room(records, mentions[member], totals, counts[member], policy) for member in family]
+        rooms = [_rooms(records, mentions[member], totals, counts[member], policy) for member in family]
         costs = [worth * np.where((counts[member] == 0) | (counts[member] == totals), _ZERO, 1) for member in family]
-        hidden[list(family)] = search.protect(rooms, hidden[list(family)].any(axis=0), costs)
+        needed = hidden[list(family)].any(axis=0)
+        patterns = [search.protect(rooms, needed, costs)]
+        if patterns[0][0] and not needed[0]:
+            # A total that goes in the end is cover for much else, so it may be cheaper to give it up first.
+            total_first = search.protect(rooms, np.arange(len(needed)) == 0, costs)
+            patterns.append(search.protect(rooms, needed | total_first, costs))
+        hidden[list(family)] = min(patterns, key=lambda pattern: worth @ pattern)
     return Withheld(no_records, hidden)
 
 
@@ -85,6 +111,12 @@ class _Room:
         free = np.full(len(self.cells_up), np.inf)
         return _Room(self.parts_down, self.parts_up, -free, free)
 
+    def with_total(self, down: float, up: float) -> "_Room":
+        """Limit the change in the first cell."""
+        cells_down, cells_up = self.cells_down.astype(float), self.cells_up.astype(float)
+        cells_down[0], cells_up[0] = max(cells_down[0], down), min(cells_up[0], up)
+        return replace(self, cells_down=cells_down, cells_up=cells_up)
+
 
 def _keeps_its_kind(counts: np.ndarray, policy: Policy) -> tuple[np.ndarray, np.ndarray]:
     """Keep a small count small and a large one large, for a reader who guesses which of the withheld is which."""
@@ -93,12 +125,16 @@ def _keeps_its_kind(counts: np.ndarray, policy: Policy) -> tuple[np.ndarray, np.
     return least - counts, np.where(small, policy.min_count - 1, np.inf) - counts
 
 
-def _room(records: np.ndarray, mentions: np.ndarray, totals: np.ndarray, counts: np.ndarray, policy: Policy) -> _Room:
+def _rooms(
+    records: np.ndarray, mentions: np.ndarray, totals: np.ndarray, counts: np.ndarray, policy: Policy
+) -> list[_Room]:
+    """Give an outcome's room, and then a wider one for a count that can't change within it."""
     (down, up), (rest_down, rest_up) = _keeps_its_kind(counts, policy), _keeps_its_kind(totals - counts, policy)
     # Over a small denominator, every count is withheld alike.
     few = totals < policy.min_count
     down, up = np.where(few, -np.inf, np.maximum(down, -rest_up)), np.where(few, np.inf, np.minimum(up, -rest_down))
-    return _Room(-mentions, records - mentions, down, up)
+    room, known = _Room(-mentions, records - mentions, down, up), total_range(counts[0], totals[0], policy)
+    return [one.with_total(*np.subtract(known, counts[0])) for one in (room, room.of_any_kind())]
 
 
 class _Search:
@@ -118,18 +154,17 @@ class _Search:
         self._solver.addVars(len(none), none, none)
         self._solver.addRows(len(balanced), balanced, balanced, rows.nnz, rows.indptr, rows.indices, rows.data)
 
-    def protect(self, rooms: Sequence[_Room], hidden: np.ndarray, costs: Sequence[np.ndarray]) -> np.ndarray:
-        """Extend `hidden` until, in each of the rooms, every hidden cell can change unseen."""
+    def protect(self, rooms: Sequence[Sequence[_Room]], hidden: np.ndarray, costs: Sequence[np.ndarray]) -> np.ndarray:
+        """Extend `hidden` until, in one of each outcome's rooms, every hidden cell can change unseen."""
         hidden, movable = hidden.copy(), np.zeros((len(rooms), len(hidden)), bool)
         while (hidden & ~movable).any():
             for room, cost, moved in zip(rooms, costs, movable, strict=True):
-                moved |= self._recall(room, hidden)
-                # The dearest cells go first, since what covers them tends to cover the rest.
+                moved |= self._recall(room[0], hidden)
                 while len(pinned := np.flatnonzero(hidden & ~moved)):
-                    changed = self._cheapest(room, int(pinned[cost[pinned].argmax()]), np.where(hidden, _FREE, cost))
+                    changed = self._cheapest(room, int(pinned[cost[pinned].argmin()]), np.where(hidden, _FREE, cost))
                     more = (changed & ~hidden).any()
                     hidden |= changed
-                    moved |= changed | (more and self._recall(room, hidden))
+                    moved |= changed | (more and self._recall(room[0], hidden))
         return hidden
 
     def _recall(self, room: _Room, hidden: np.ndarray) -> np.ndarray:
@@ -140,9 +175,9 @@ class _Search:
         fits &= ((cells >= room.cells_down) & (cells <= room.cells_up)).all(axis=1)
         return np.count_nonzero(cells[fits], axis=0) > 0
 
-    def _cheapest(self, room: _Room, cell: int, cost: np.ndarray) -> np.ndarray:
+    def _cheapest(self, rooms: Sequence[_Room], cell: int, cost: np.ndarray) -> np.ndarray:
         """Mark the cells of the cheapest change that moves `cell` by one."""
-        for allowed in (room, room.of_any_kind()):
+        for allowed in rooms:
             best = None
             for step in (1, -1):
                 if (best is None or best[0] >= 1) and (found := self._solve(allowed, cell, step, cost)):

@@ -43,7 +43,7 @@ def topic_map(released: Released, *, chosen: int | None = None) -> go.Figure:
             **points,
         }
 
-    hidden = (table["status"] == WITHHELD) & bool(contrast)
+    hidden = ((table["status"] == WITHHELD) | table["overall"].isna()) & bool(contrast)
     colouring: dict[str, Any] = {"color": TEAL, "opacity": 0.55}
     if contrast:
         values, bar = ratio_colours(

@@ -13,13 +13,14 @@ import pandas as pd
 
 from ..assets import ASSETS
 from ..disclosure.gate import release_public
+from ..places.names import plural
 from ..released import Released
 from ..study.narratives import Narratives, records_digest
 from ..study.published import PERIOD, RARE
 from ..study.study import Study
 from ..views.approval import counts_suicides
 from ..views.statement import for_publication
-from ..views.wording import percent
+from ..views.wording import listed, percent
 from .counties import Counties
 from .counts import Audited, cell_names, cell_ranges
 from .estimates import FIGURES
@@ -74,9 +75,9 @@ class Clearance:
         finding, notes = "Published the county data; the study has no narratives.", []
         if subjects := self.subjects:
             finding = (
-                f"Published {len(table)} tables of {len(subjects.described)} topics and concepts. Of {cells:,} counts, "
-                f"{percent(ruled / cells)} are withheld by the policy, and {percent(added / cells)} more so that none "
-                "of those can be worked out."
+                f"Published {plural(len(table), 'table')} of {len(subjects.described)} topics and concepts. "
+                f"Of {cells:,} counts, {percent(ruled / cells)} are withheld by the policy, and "
+                f"{percent(added / cells)} more so that none of those can be worked out."
             )
             if waiting := sum(one["key"] not in subjects.approvals for one in self.topics):
                 notes.append(f"Published by number only, since their words aren't approved: {waiting} topics.")
@@ -87,6 +88,19 @@ class Clearance:
             for one in self.counties.tables
             if one["withheld"]
         ]
+        notes += [
+            f"Left out of “{one['name']}”, which isn't marked public: {plural(one['columns_left_out'], 'column')} that "
+            "can't be checked for small counts."
+            for one in self.counties.tables
+            if one["columns_left_out"] and not one["public"]
+        ]
+        if costly := [
+            one["table"].lower() for one in self.tables if len(one["levels"]) == 1 and len(one["for_all"]) > 1
+        ]:
+            notes.append(
+                f"Whole levels are withheld in {listed(costly)}, since one is rare. If you need the others, leave out "
+                "the records at rare levels (--without-rare)."
+            )
         if self.earlier:
             notes.append(
                 f"This study was published with other numbers on {self.earlier[-1][:10]}. Releases are audited one at "

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from itertools import permutations
 from typing import Any, get_args
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..places.measures import Measure
 from ..places.question import Question, outcomes, pose
 from ..places.sensitivity import Line
 from ..released import Released
+from ..study.files import digest_of
 from ..study.places import load_places, place_choices
 from ..study.study import Study
 from ..views.places import fixed, models, sensitivity
@@ -26,7 +28,7 @@ class Counties:
 
     places: Places
     tables: list[dict[str, Any]]
-    """Each table's `name`, whether it is `public`, and how many `counties` it has and has `withheld`."""
+    """Each table's `name`, whether it is `public`, its `counties`, `withheld` counties, `columns` and `digest`."""
     blanked: list[str]
     """The measures that lost a value, and the outcomes whose usual model uses one. No model of them can be refitted."""
     results: dict[str, Any]
@@ -45,43 +47,50 @@ def publish_counties(study: Study, *, public: Collection[str]) -> Counties:
     if unknown := [name for name in public if name not in known]:
         raise InputError(f"This study has no county table named {unknown[0]!r}. It has: {', '.join(known) or 'none'}.")
     values, why = places.values.copy(), places.marks.copy()
-    columns = {name for measure in places.measures.values() for name in _columns(measure)}
-    tables, blanked = [], []
+    measures, tables, blanked = dict(places.measures), [], set()
     for report in places.reports[1:]:
         is_public = known.get(report.name, False) or report.name in public
-        measures = [
-            one for one in places.measures.values() if one.table == report.name and one.counts and not is_public
-        ]
-        hidden = _hidden(study, places, measures)
-        # One count can stay where another is small, but not two: they might add up to a third.
-        main = max(
-            (one for one in measures if one.kind == "count"),
-            key=lambda one: places.values[one.name].sum(),
-            default=None,
-        )
-        for measure in measures:
-            lost = hidden
-            if measure.kind == "population" or (main and measure.counts == main.counts):
-                lost = _hidden(study, places, [one for one in measures if one.counts == measure.counts])
-            lost = lost & places.values[measure.name].notna().to_numpy()
-            own = [name for name in _columns(measure) if name == measure.name or name not in places.measures]
-            values.loc[lost, own], why.loc[lost, own] = np.nan, marks.AUDITED
-            blanked += [measure.name] * bool(lost.any())
+        own, withheld = [one for one in measures.values() if one.table == report.name], np.zeros(len(values), bool)
+        for measure, lost in () if is_public else _losses(study, places, own):
+            columns = [name for name in _columns(measure) if name == measure.name or name not in places.measures]
+            values.loc[lost, columns], why.loc[lost, columns] = np.nan, marks.AUDITED
+            blanked |= {measure.name} if lost.any() else set()
+            withheld |= lost & bool(measure.counts)
+            if measure.kind == "value" and not measure.counts:
+                del measures[measure.name]
+        shown = [one for one in own if values[one.name].notna().any()]
         tables.append(
-            {"name": report.name, "public": is_public, "counties": report.counties, "withheld": int(hidden.sum())}
+            {"name": report.name, "public": is_public, "counties": report.counties, "withheld": int(withheld.sum())}
+            | {"columns": [one.label for one in shown], "columns_left_out": len(own) - len(shown)}
+            | {"digest": digest_of(values[[one.name for one in shown]].to_numpy().tolist())}
         )
 
-    kept, reports = (
-        [name for name in values if name in columns],
-        tuple(replace(one, notes=()) for one in places.reports),
-    )
-    held_back = [name for name in outcomes(places) if blanked and _uses(places, name) & set(blanked)]
-    results = dict(
-        result for name in held_back if places.measures[name].kind != "value" for result in _results(study, name)
-    )
-    return Counties(
-        Places(values[kept], why[kept], places.measures, reports), tables, sorted({*blanked, *held_back}), results
-    )
+    needed = {name for measure in measures.values() for name in _columns(measure)}
+    kept, reports = [name for name in values if name in needed], tuple(replace(one, notes=()) for one in places.reports)
+    held_back = [name for name in outcomes(places) if name in measures and blanked and _uses(places, name) & blanked]
+    results = dict(result for name in held_back if measures[name].kind != "value" for result in _results(study, name))
+    blanked = (blanked | set(held_back)) & set(measures)
+    return Counties(Places(values[kept], why[kept], measures, reports), tables, sorted(blanked), results)
+
+
+def _losses(study: Study, places: Places, measures: list[Measure]) -> Iterator[tuple[Measure, np.ndarray]]:
+    """Mark the counties in which each measure of one table is withheld."""
+    counts = {one: places.values[one.name].to_numpy() for one in measures if one.kind == "count"}
+    # One count within another, as firearm suicides are within suicides, leaves a rest that may be small.
+    rests = [a - b for a, b in permutations(counts.values(), 2) if not (a < b).any()]
+    everywhere = _hidden(study, places, [*map(places.smallest_count, measures), *rests])
+    # One count can stay where another is small, but not two: they might add up to a third.
+    main = max(counts, key=lambda one: np.nansum(counts[one]), default=None)
+    for measure in measures:
+        lost = everywhere
+        if measure.kind == "population" or (main and measure.counts == main.counts):
+            lost = _hidden(
+                study, places, [places.smallest_count(one) for one in measures if one.counts == measure.counts]
+            )
+        elif not measure.counts:
+            # Nothing says what it is made of: an average of 0.67 may be two deaths.
+            lost = np.full(len(lost), measure.kind != "index")
+        yield measure, lost & places.values[measure.name].notna().to_numpy()
 
 
 def _columns(measure: Measure) -> list[str]:
@@ -92,9 +101,11 @@ def _columns(measure: Measure) -> list[str]:
     )
 
 
-def _hidden(study: Study, places: Places, measures: list[Measure]) -> np.ndarray:
-    """Mark the counties that have a small count in a table. All their counts go, since some add up to others."""
-    smallest = np.fmin.reduce([np.full(len(places.values), np.nan), *map(places.smallest_count, measures)])
+def _hidden(study: Study, places: Places, counts: list[np.ndarray]) -> np.ndarray:
+    """Mark the counties in which any of some counts is small, and their partners."""
+    smallest = np.fmin.reduce(
+        [np.full(len(places.values), np.nan), *(np.where(one > 0, one, np.nan) for one in counts)]
+    )
     small = study.policy.is_small(smallest)
     # A state's total is often known from elsewhere.
     return small | partners(small, np.nan_to_num(smallest), places.states)

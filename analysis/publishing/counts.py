@@ -8,7 +8,7 @@ from math import prod
 import numpy as np
 import pandas as pd
 
-from ..disclosure.audit import audit, by_rule
+from ..disclosure.audit import audit, by_rule, total_range
 from ..disclosure.gate import masked_counts
 from ..disclosure.margins import Columns, Pooled, margins_of
 from ..progress import Progress
@@ -31,6 +31,8 @@ class Audited:
     """(cells,)"""
     mentions: np.ndarray
     """(subjects, cells)"""
+    ranges: list[tuple[int, int] | None]
+    """Where a subject's total is withheld, the range that it is in."""
     by_rule: list[int]
     """How many of each table's withheld cells the policy would have withheld with no audit."""
 
@@ -82,6 +84,10 @@ def count_and_audit(study: Study, plan: Plan, subjects: Subjects, *, progress: P
         plan,
         np.where(withheld.records, -1, records),
         np.where(withheld.mentions, -1, mentions),
+        [
+            total_range(int(total), int(records[0]), study.policy) if hidden and not withheld.records[0] else None
+            for total, hidden in zip(mentions[:, 0], withheld.mentions[:, 0], strict=True)
+        ],
         [int(ruled[:, cells].sum()) for cells in cell_ranges(plan)],
     )
 

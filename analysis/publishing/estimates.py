@@ -72,6 +72,11 @@ def estimate_all(study: Study, audited: Audited, subjects: Subjects, *, progress
         ]
         for by in [*((name,) for name in free if name != PERIOD), *lines]:
             shares.append(_adjusted(study, audited, subjects, selection, cut, by))
+            if plan.span and by[-1] == "year":
+                dated = selection.narrowed(plan.span.selection.counted)
+                is_same = np.array_equal(dated.counted, selection.counted) or not dated.counted.any()
+                rows = shares[-1] if is_same else _adjusted(study, audited, subjects, dated, cut, by)
+                shares.append(rows.assign(question=question_key(cut, [*by, PERIOD])))
         references = {name: level for name in free if (level := _reference(audited, cut, name)) is not None}
         usual = [name for name in usual_covariates(study) if name in references]
         several = len(usual) > 1 and study.part(Narratives).n_bands >= _FEWEST_BANDS

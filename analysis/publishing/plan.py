@@ -17,7 +17,6 @@ from ..study.study import Study
 from ..text.cells import UNKNOWN
 from ..views.heatmap import MAX_GROUPS
 from ..views.overview import groupings
-from ..views.regression import usual_covariates
 from ..views.trends import Span, span_of
 
 MOST_COLUMNS = 3
@@ -48,11 +47,14 @@ class Plan:
 
 
 def usual_tables(study: Study, *, where: Where = ()) -> list[Columns]:
-    """Choose a table for each usual column, the first of them by each other, and sex by year."""
+    """Choose a table for each usual column, the first of them by each other, and sex by year.
+
+    Other columns are published only when asked for, since their levels can be anything, such as investigators' names.
+    """
     selection, titles = study.part(Narratives).select_enough(where), groupings(study)
     # A lopsided column's few rare records would take its one large level with them, and the total too.
     varied = [name for name in titles if not study.part(Narratives).factors[name].lopsided]
-    names = [name for name in _USUAL if name in varied] or list(usual_covariates(study))
+    names = [name for name in _USUAL if name in varied]
     factors = {name: factor for name in names if len((factor := _without_rare(study, selection, name)).levels) > 1}
     names = list(factors)
     pairs = [(names[0], name) for name in names[1:] if name != "site"]
@@ -70,6 +72,13 @@ def plan_tables(study: Study, *, tables: Iterable[Sequence[str]] | None, where: 
     """Check the tables that were asked for, or take the usual ones."""
     narratives = study.part(Narratives)
     selection, order = narratives.select_enough(where), list(narratives.factors)
+    for factor in selection.allowed:
+        sizes = np.bincount(factor.codes[narratives.has_narrative], minlength=len(factor.levels))
+        if (study.policy.is_small(sizes) & factor.known & selection.allowed[factor]).any():
+            raise InputError(
+                f"The filter on {factor.title.lower()} has a level with fewer than {study.policy.min_count} records, "
+                "which every figure would name. Take it out of the filter."
+            )
     asked = [
         {narratives.factors.find(name).name for name in table}
         for table in (usual_tables(study, where=where) if tables is None else tables)
@@ -94,6 +103,26 @@ def plan_tables(study: Study, *, tables: Iterable[Sequence[str]] | None, where: 
         tuple(PERIOD if name == "year" else name for name in table) for table in ordered if "year" in table and span
     ]
     return Plan(replace(selection, allowed={}), factors, (*ordered, *periods), span)
+
+
+def leaving_out_rare(study: Study, *, tables: Iterable[Sequence[str]] | None, where: Where) -> Where:
+    """Extend a filter to leave out the tables' levels that have too few records to be shown."""
+    narratives = study.part(Narratives)
+    names = [name for table in (usual_tables(study, where=where) if tables is None else tables) for name in table]
+    factors = dict.fromkeys(map(narratives.factors.find, names))
+    while True:
+        counted = narratives.select_enough(where).counted
+        sizes = {factor: np.bincount(factor.codes[counted], minlength=len(factor.levels)) for factor in factors}
+        if not (rare := next((factor for factor in factors if study.policy.is_small(sizes[factor]).any()), None)):
+            return where
+        common = [
+            (rare.name, level)
+            for level, size in zip(rare.levels, sizes[rare], strict=True)
+            if size >= study.policy.min_count
+        ]
+        if not common:
+            raise InputError(f"Every level of {rare.title.lower()} is rare among these records. Leave out its tables.")
+        where = (*(pair for pair in where if narratives.factors.find(pair[0]) is not rare), *common)
 
 
 def _without_rare(study: Study, selection: Selection, name: str) -> Factor:

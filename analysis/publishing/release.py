@@ -1,7 +1,7 @@
 """Writing a published study."""
 
 import shutil
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from .clearance import LOG, Clearance, as_html
 from .counties import Counties, publish_counties
 from .counts import Audited, count_and_audit
 from .estimates import Estimates, estimate_all
-from .plan import plan_tables
+from .plan import leaving_out_rare, plan_tables
 from .subjects import Subjects, gather_subjects
 
 
@@ -41,9 +41,11 @@ def write_published(
     study: Study,
     out: Path,
     *,
-    tables: Iterable[Sequence[str]] | None,
+    tables: Sequence[Sequence[str]] | None,
     where: Where,
     public: Collection[str],
+    without_rare: bool,
+    again: bool,
     by: str,
     progress: Progress,
 ) -> Clearance:
@@ -51,6 +53,7 @@ def write_published(
     _check(study, out)
     told = audited = subjects = None
     if has_narratives(study) or tables or where:
+        where = leaving_out_rare(study, tables=tables, where=where) if without_rare else where
         plan, subjects = plan_tables(study, tables=tables, where=where), gather_subjects(study)
         audited = count_and_audit(study, plan, subjects, progress=portion(progress, 0, 0.6))
         told = _Narratives(
@@ -58,11 +61,19 @@ def write_published(
         )
     progress("Preparing the county data", 0.9)
     counties = publish_counties(study, public=public)
-    counts = digest_of([audited and audited.mentions.tolist(), counties.tables])
-    earlier = [release["made"] for release in releases(study) if release["counts"] != counts]
+    parts = _digests(study, told, counties)
+    past = [(made, any(parts.get(name, one) != one for name, one in then.items())) for made, then in releases(study)]
+    earlier, counts = [made for made, differs in past if differs], digest_of(parts)
+    if past and past[-1][1] and not again:
+        raise InputError(
+            f"This study was published with other numbers on {earlier[-1][:10]}, and someone with both releases could "
+            "subtract them and work out withheld counts. If that one was never shared, or your privacy officer has "
+            "reviewed the two together, say so and publish again (--again)."
+        )
     clearance = Clearance.of(study, audited, subjects, counties, by=by, earlier=earlier)
 
     progress("Saving", 0.95)
+    note_release(study, parts, by=by)
     with new_build(out, publishing=True) as draft:
         draft.drop(*draft.stages)
         draft.stage(PUBLISHED, counts, lambda folder: _save(study, folder, told, counties, clearance))
@@ -74,8 +85,20 @@ def write_published(
     for folder in (out / BUILDS).iterdir():
         if folder.is_dir() and folder.name != published.build.id:
             shutil.rmtree(folder)
-    note_release(study, counts, by=by)
     return clearance
+
+
+def _digests(study: Study, told: _Narratives | None, counties: Counties) -> dict[str, str]:
+    """Digest what is published of the records, of each subject and of each county table that isn't public."""
+    parts = {f"counties/{table['name']}": table["digest"] for table in counties.tables if not table["public"]}
+    if told:
+        audited, model = told.audited, study.part(Narratives).model_id
+        parts["records"] = digest_of([audited.plan.tables, audited.records.tolist()])
+        for subject, row in zip(told.subjects.described, audited.mentions, strict=True):
+            parts[f"{model if isinstance(subject['key'], int) else 'concept'}/{subject['key']}"] = digest_of(
+                row.tolist()
+            )
+    return parts
 
 
 def _check(study: Study, out: Path) -> None:
@@ -110,6 +133,7 @@ def _save(
         "columns": [[name, factor.levels] for name, factor in plan.factors.items()],
         "tables": plan.tables,
         "subjects": told.subjects.described,
+        "ranges": told.audited.ranges,
         "models": told.estimates.models,
         "span": span,
         "model": model_in_words(narratives),
@@ -139,5 +163,6 @@ def _save(
 def _save_counties(study: Study, folder: Path, counties: Counties) -> dict[str, Any]:
     save_places(counties.places, folder)
     facts = study.build.stages[STAGE].facts if STAGE in study.build.stages else {}
-    # The files' digests, and not their names.
-    return {"inputs": dict(enumerate(facts.get("inputs", {}).values())), "synthetic": facts.get("synthetic", False)}
+    # A small file's own digest could be matched by guessing its withheld counts.
+    inputs = {table["name"]: table["digest"] for table in counties.tables}
+    return {"inputs": inputs, "synthetic": facts.get("synthetic", False)}

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from ..study.approvals import Approval, approvals
+from ..study.approvals import Approval
 from ..study.concepts import all_concepts, concept_name, own_concepts
-from ..study.narratives import Narratives
 from ..study.study import Study
 from ..topics.presence import Presence
+from ..views.approval import standing_approvals
 from ..views.atlas import related_topics
 from ..views.subjects import all_outcomes, in_brief, match_concept, numbered
 
@@ -32,7 +32,7 @@ class Subjects:
 
 def gather_subjects(study: Study) -> Subjects:
     """Describe each subject with no word from the narratives that a person has not approved."""
-    narratives, outcomes, approved = study.part(Narratives), all_outcomes(study), approvals(study)
+    outcomes, approved = all_outcomes(study), standing_approvals(study)
     concepts, own = all_concepts(study), own_concepts(study)
     described, made_of = [], {}
     places: list[int] = []
@@ -44,7 +44,8 @@ def gather_subjects(study: Study) -> Subjects:
                 "related": related_topics(study, place),
                 "own": is_own and bool(approval),
             }
-        elif key in own and not approval:
+        # A built-in concept that nothing mentions would be a row of withheld zeros.
+        elif not approval if key in own else outcomes.hidden[place]:
             continue
         else:
             match = match_concept(study, concepts[key])
@@ -66,7 +67,7 @@ def gather_subjects(study: Study) -> Subjects:
         linked[place, [firsts.setdefault(column.tobytes(), place), *made_of.get(place, ())]] = True
     count, family = connected_components(linked, directed=False)
     families = [np.flatnonzero(family == one).tolist() for one in range(count)]
-    left_out = narratives.n_topics + len(concepts) - len(places)
+    left_out = sum(name not in approved for name in own)
     return Subjects(described, replace(outcomes.presence, bits=bits), families, used, left_out)
 
 

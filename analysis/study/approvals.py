@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
 
 from .narratives import Narratives
 from .study import Study
@@ -50,11 +49,11 @@ def save_approvals(study: Study, wordings: Mapping[int | str, Wording | None], *
     study.workspace.save_all(_APPROVAL, entries)
 
 
-def releases(study: Study) -> list[dict[str, Any]]:
-    """List the study's publications, oldest first: when each was `made`, and the digest of its `counts`."""
-    return [{"made": revision.made, "counts": revision.key} for revision in study.workspace.history(_RELEASE)]
+def releases(study: Study) -> list[tuple[str, dict[str, str]]]:
+    """List the study's publications, oldest first: when each was made, and a digest of each of its parts."""
+    return [(revision.made, revision.value) for revision in study.workspace.history(_RELEASE)]
 
 
-def note_release(study: Study, counts: str, *, by: str) -> None:
-    """Remember a publication, so that the next one's clearance log can tell of it."""
-    study.workspace.save(_RELEASE, counts, True, author=by)
+def note_release(study: Study, parts: Mapping[str, str], *, by: str) -> None:
+    """Remember a publication, so that a later one with other numbers is not made unawares."""
+    study.workspace.save(_RELEASE, study.build.id, dict(parts), author=by)

@@ -154,14 +154,23 @@ class Published(Catalogue):
         chosen = records[groups], mentions[rows][:, groups]
         estimates = None
         if adjusted and by:
-            stored = self._stored("adjusted", question_key(cut, names))
+            # A trend leaves out stray years, so its shares are adjusted to the lengths of the others.
+            dated = self.saved["span"] and names[-1] == "year" and by[-1] in selection.allowed
+            stored = self._stored("adjusted", question_key(cut, [*names, *[PERIOD] * bool(dated)]))
             shares, sizes = (
                 stored[name].to_numpy().reshape(mentions.shape)[rows][:, groups] for name in ("share", "size")
             )
             estimates = Adjusted(shares, sizes)
         elif adjusted:
             estimates = Adjusted(chosen[1] / chosen[0], np.broadcast_to(chosen[0], chosen[1].shape))
-        overall = self._overall(cut)[rows] if len(groups) == len(records) else _pooled(*chosen)[0]
+        shown = chosen[1] >= 0
+        size, total = chosen[0].sum(), np.where(shown.all(axis=1), chosen[1].sum(axis=1), np.nan)
+        if len(groups) == len(records):
+            size, totals = self._margin(cut)
+            total = totals[rows]
+        if estimates:
+            total = total + np.where(shown & (chosen[0] > 0), estimates.shares * chosen[0] - chosen[1], 0).sum(axis=1)
+        overall = total / size
         return Cleared(*chosen, estimates, overall)
 
     def models(self, selection: Selection) -> list[tuple[str, ...]]:
@@ -214,23 +223,15 @@ class Published(Catalogue):
         cut = [list(pair) for pair in self._model_cut(selection, terms)]
         return {tuple(terms): terms for saved, terms in self.saved["models"] if saved == cut}
 
-    def _overall(self, cut: Cut) -> np.ndarray:
-        """Give each subject's share under a filter, from whichever table shows the most of its records."""
-        fixed = set(dict(cut))
-        tables = (table for columns, table in self.tables.items() if fixed <= columns and PERIOD not in columns)
-        cuts = (table.cut(cut, [name for name in table.columns if name not in fixed]) for table in tables)
-        shares, covered = np.array([_pooled(*counts) for counts in cuts]).swapaxes(0, 1)
-        return np.take_along_axis(shares, covered.argmax(axis=0)[None], axis=0)[0]
+    def _margin(self, cut: Cut) -> tuple[int, np.ndarray]:
+        """Give a filter's records and each subject's mentions: the middle of a total's range, or NaN if withheld."""
+        (records,), mentions = self.tables[frozenset(dict(cut))].cut(cut, [])
+        known = [np.nan if cut or not (ends and ends[0]) else np.mean(ends) for ends in self.saved["ranges"]]
+        return records, np.where(mentions[:, 0] >= 0, mentions[:, 0], known)
 
     def _stored(self, name: str, key: str) -> pd.DataFrame:
         rows, places = self._study.part(_adjusted if name == "adjusted" else _odds)
         return rows.take(places[key])
-
-
-def _pooled(records: np.ndarray, mentions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Give each subject's share over the cells that are shown, and how many records those hold."""
-    covered = np.where(mentions >= 0, records, 0).sum(axis=1)
-    return np.maximum(mentions, 0).sum(axis=1) / np.where(covered, covered, np.nan), covered
 
 
 def _by_question(study: Study, name: str) -> tuple[pd.DataFrame, dict[Any, np.ndarray]]:

@@ -10,7 +10,7 @@ from ..disclosure.gate import release_public
 from ..disclosure.substances import by_class
 from ..errors import InputError
 from ..released import Released
-from ..study.approvals import Wording, approvals, save_approvals
+from ..study.approvals import Approval, Wording, approvals, save_approvals
 from ..study.concepts import own_concepts
 from ..study.labels import LONGEST_LABEL, given_labels
 from ..study.narratives import Narratives
@@ -66,6 +66,19 @@ def proposals(study: Study, *, without: Collection[str] = ()) -> dict[int | str,
     return found
 
 
+def standing_approvals(study: Study) -> dict[int | str, Approval]:
+    """Give the approvals that today's rules still allow. Records that are added, or a tighter policy, can void one."""
+    proposed, risky = proposals(study), study.part(_risky_words)
+    return {
+        key: approval
+        for key, approval in approvals(study).items()
+        if key in proposed
+        and set(approval.wording.words) <= set(proposed[key].wording.words)
+        and fit_to_show(study, label := approval.wording.label) == label
+        and risky.isdisjoint(part.replace(" ", "_") for part in label.split(", "))
+    }
+
+
 def fit_to_show(study: Study, text: str) -> str:
     """Hide slurs and, beside deaths by suicide, the names of substances."""
     return without_slurs(by_class(text) if study.part(counts_suicides) else text)
@@ -73,7 +86,7 @@ def fit_to_show(study: Study, text: str) -> str:
 
 def approve(study: Study, wordings: Mapping[int | str, Wording | None], *, by: str) -> None:
     """Approve wordings, or with None take an approval back. A label may be rewritten, and words taken out."""
-    proposed, before = proposals(study), approvals(study)
+    proposed, before = proposals(study), standing_approvals(study)
     checked: dict[int | str, Wording | None] = {}
     for key, wording in wordings.items():
         if key not in proposed:
@@ -94,7 +107,7 @@ def approve(study: Study, wordings: Mapping[int | str, Wording | None], *, by: s
 
 def approval_list(study: Study) -> Released:
     """Give a row for each topic and own concept: what is approved, or else what would be."""
-    approved, given, rows = approvals(study), given_labels(study), []
+    approved, given, rows = standing_approvals(study), given_labels(study), []
     for key, proposal in proposals(study).items():
         wording = approved[key].wording if key in approved else proposal.wording
         renamed = key in given and wording.label != proposal.wording.label

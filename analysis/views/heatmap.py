@@ -23,6 +23,7 @@ Rows = Literal["distinctive", "all", "unfolded"]
 MAX_GROUPS = 100
 DISTINCTIVE = 24
 _ORDERED = ("age", "year")
+_NO_OVERALL = "A blank cell has no ratio, since the topic's overall share is withheld. Colour by share to see it."
 _METHOD = (
     "Ratio divides a group's share by the topic's share across all the groups shown. Standardised measures each share "
     "in standard deviations from the topic's mean over the groups. The most distinctive topics are taken in turn for "
@@ -64,7 +65,7 @@ def heatmap(
     profile = _standardised(share)
     # Cohen's h, from the near end of the interval: large only where a difference is both big and certain.
     lead = np.arcsin(np.sqrt(grid(f"{prefix}low"))) - np.arcsin(np.sqrt(overall))
-    lead = np.where((status == SHOWN) & (np.array(groups) != UNKNOWN), lead, -np.inf)
+    lead = np.where((status == SHOWN) & np.isfinite(lead) & (np.array(groups) != UNKNOWN), lead, -np.inf)
 
     folded = outcomes.hidden[: narratives.n_topics]
     if search.strip():
@@ -100,6 +101,7 @@ def heatmap(
         notes=(
             *missing_note(study, selection),
             *folded_note,
+            *[_NO_OVERALL] * bool(measure == "ratio" and (np.isnan(overall) & (status != WITHHELD))[rows].any()),
         ),
         finding=_finding(arranged.table, lead.ravel()[cells], prefix, narratives.noun, factor),
         method=f"{shares.method}\n\n{_METHOD}",

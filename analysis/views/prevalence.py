@@ -31,7 +31,8 @@ LENGTH_METHOD = (
 )
 PUBLISHED_METHOD = (
     "These numbers come from a published study's fixed tables. Beside each small count, others are withheld so that no "
-    "sum gives it away. The overall share is of the records in shown cells, and adjusted figures are rounded."
+    "sum gives it away. Adjusted figures are rounded. A withheld overall share is taken from the middle of its "
+    "published range, or left out under a filter; in an adjusted one, withheld groups enter as counted."
 )
 
 

@@ -149,7 +149,11 @@ def _extent(factors: Iterable[Factor]) -> str:
     known = {factor.name: [level for level in factor.levels if level != UNKNOWN] for factor in factors}
     sites, years = known.get("site", []), [year for year in known.get("year", []) if year != RARE]
     where = f" from {len(sites)} sites" if len(sites) > 1 else ""
-    return where + (f", {years[0]} to {years[-1]}" if len(years) > 1 else f" in {years[0]}" if years else "")
+    return (
+        where
+        + (f", {years[0]} to {years[-1]}" if len(years) > 1 else f" in {years[0]}" if years else "")
+        + " and a few other years" * (bool(years) and RARE in known["year"])
+    )
 
 
 def _shares(study: Study, factor: Factor) -> str:

@@ -121,6 +121,8 @@ def span_of(study: Study, where: Where, *, constant_sites: bool = False) -> Span
     """Find the years that have enough records for a trend, and the periods to compare."""
     narratives = catalogue(study)
     if not (year := narratives.factors.get("year")):
+        if study.published:
+            raise NoAnswerError("This published study has no table by year.")
         raise MissingPartError(
             "This study has no year. Rebuild it, giving a column of years or dates the role of year."
         )

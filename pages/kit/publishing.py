@@ -9,7 +9,7 @@ from analysis.publishing.clearance import LOG
 from analysis.publishing.counties import county_tables
 from analysis.publishing.plan import usual_tables
 from analysis.study import access_log
-from analysis.study.approvals import Wording
+from analysis.study.approvals import Wording, releases
 from analysis.study.factors import Where
 from analysis.study.home import published_folder
 from analysis.study.narratives import Narratives
@@ -80,6 +80,9 @@ def choose_tables(where: Where) -> list[str]:
     else:
         st.caption("To count only some records, such as those of known sex, set the sidebar's filters.")
     tables = [f"--table={','.join(table)}" for table in chosen] or ["--table="]
+    why = "A rare level, such as unknown sex, is withheld, and a common one with it so that no total gives it away. "
+    why += "Leaving its records out of every table keeps the common one. Each figure says what was left out."
+    tables += ["--without-rare"] * st.checkbox("Leave out the records at rare levels", help=why)
     return [*tables, *(f"--where={name}={level}" for name, level in where)]
 
 
@@ -103,6 +106,10 @@ def publish(options: list[str]) -> None:
     out: Path | None = published_folder(folder)
     if access.can_use_files():
         out = uploads.typed_path(st.text_input("Folder", str(out), help="A new one, or a published study to replace."))
+    if past := releases(session.study()):
+        why = "Someone with two releases that have different numbers could subtract them and work out withheld counts."
+        said = f"The release of {past[-1][0][:10]} was never shared, or the two have been reviewed together"
+        options = options + ["--again"] * st.checkbox(said, help=why)
     if st.button("Audit and publish", type="primary", disabled=progress.is_running(folder, _JOB) or not out):
         st.session_state[_OUT] = out
         progress.start(folder, _JOB, ["publish", f"--by={_who()}", *options, "--", str(folder), str(out)])

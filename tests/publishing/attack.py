@@ -1,5 +1,7 @@
 """What an outsider can work out from a published study's `counts.parquet`. It shares no code with the audit."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import scipy.linalg
@@ -8,7 +10,12 @@ from scipy.optimize import linprog
 
 def read_counts(folder):
     (file,) = folder.glob("builds/*/published/counts.parquet")
-    return pd.read_parquet(file)
+    counts = pd.read_parquet(file)
+    ranges = json.loads(file.with_name("catalogue.json").read_text())["ranges"]
+    # A withheld total is published as a range, which helps the outsider too.
+    counts[["least", "most"]] = 0, 10**9
+    counts.loc[counts["table"] == "", ["least", "most"]] = [ends or (0, 10**9) for ends in ranges]
+    return counts
 
 
 def sums(cells):
@@ -36,10 +43,10 @@ def sums(cells):
     return rows
 
 
-def by_subtraction(rows, values, most):
+def by_subtraction(rows, values, fewest, most):
     """Give each NaN of `values` that the sums fix, by elimination or by narrowing its bounds again and again."""
     hidden = np.isnan(values)
-    low, high = np.where(hidden, 0, values), np.where(hidden, most, values)
+    low, high = np.where(hidden, fewest, values), np.where(hidden, most, values)
     width = None
     while width != (width := (high - low).sum()):
         least, greatest = np.where(rows > 0, rows * low, rows * high), np.where(rows > 0, rows * high, rows * low)
@@ -54,13 +61,13 @@ def by_subtraction(rows, values, most):
     return found
 
 
-def by_programme(rows, values, most):
+def by_programme(rows, values, fewest, most):
     """Give each NaN of `values` whose tightest bounds leave one whole number."""
     hidden = np.isnan(values)
     problem = {
         "A_eq": rows[:, hidden],
         "b_eq": -rows[:, ~hidden] @ values[~hidden],
-        "bounds": [(0, top) for top in most[hidden]],
+        "bounds": list(zip(fewest[hidden], most[hidden], strict=True)),
     }
     found = {}
     for place, unit in zip(np.flatnonzero(hidden), np.eye(hidden.sum()), strict=True):
@@ -74,10 +81,11 @@ def pinned(counts, attack=by_subtraction, *, subjects=None):
     groups = dict(list(counts.groupby("subject", sort=False)))
     cells = next(iter(groups.values()))
     rows, records = sums(cells), cells["records"].to_numpy(float, na_value=np.nan)
-    known = {None: attack(rows, records, np.full(len(records), 1e9))}
+    known = {None: attack(rows, records, np.zeros(len(records)), np.full(len(records), 1e9))}
     for subject in subjects or groups:
         mentions = groups[subject]["mentions"].to_numpy(float, na_value=np.nan)
-        known[subject] = attack(rows, mentions, np.nan_to_num(records, nan=1e9))
+        fewest, most = groups[subject][["least", "most"]].to_numpy(float).T
+        known[subject] = attack(rows, mentions, fewest, np.fmin(records, most))
     return [
         (subject, cells["table"].iloc[place], cells["cell"].iloc[place], value)
         for subject, found in known.items()

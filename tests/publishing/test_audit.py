@@ -1,5 +1,6 @@
 """The audit, against exact integer programmes on the table of every column by every other."""
 
+import shutil
 from itertools import combinations
 
 import numpy as np
@@ -39,12 +40,15 @@ def audited(tables, records, mentions):
     return audit.audit(margins, parts @ records, mentions @ parts.T, Policy(), worth=worth, families=families)
 
 
-def can_differ(sums, truth, hidden, cell):
+def can_differ(sums, truth, hidden, cell, total=(0, np.inf)):
     """Is there a table of whole counts that has every shown cell, and another value in this one?"""
     shown = LinearConstraint(sums[~hidden], *[sums[~hidden] @ truth] * 2)
     value = sums[cell] @ truth
     others = (LinearConstraint(sums[cell], *ends) for ends in ((value + 1, np.inf), (-1, value - 1)))
-    return any(milp(0 * truth, integrality=1, constraints=[shown, one]).success for one in others)
+    return any(
+        milp(0 * truth, integrality=1, constraints=[shown, LinearConstraint(sums[0], *total), one]).success
+        for one in others
+    )
 
 
 @settings(max_examples=12)
@@ -65,7 +69,8 @@ def test_every_withheld_count_could_have_been_another(pairs, seed, scale):
         # The unknowns are the records with a mention and those without. This reader even knows every denominator.
         both, split = np.block([[sums, 0 * sums], [sums, sums]]), np.concatenate([truth, records - truth])
         unknown = np.concatenate([hidden, np.zeros_like(hidden)])
-        assert all(can_differ(both, split, unknown, cell) for cell in np.flatnonzero(hidden))
+        total = audit.total_range(truth.sum(), records.sum(), Policy())
+        assert all(can_differ(both, split, unknown, cell, total) for cell in np.flatnonzero(hidden))
 
 
 def one_way(records, mentions):
@@ -83,6 +88,22 @@ def test_nothing_more_is_withheld_than_it_takes():
 @pytest.mark.parametrize("count", [1, 9])
 def test_two_counts_that_the_rule_itself_would_give_away_take_a_third(count):
     assert one_way([500, 400, 300, 200], [50, 40, count, count]).mentions.tolist() == [[False, False, True, True, True]]
+
+
+def test_the_number_of_records_is_never_the_cover_for_a_small_group():
+    margins, records = margins_of([(), ("a",)], {"a": 3}, {}), np.array([500, 400, 7])
+    withheld = audit.audit(
+        margins, records, records[None] // 2, Policy(), worth=np.array([1, 900, 800, 1]), families=[[0]]
+    )
+    assert withheld.records.tolist() == [False, False, True, True]
+
+
+@given(st.integers(10, 3000), st.sampled_from([1, 10, 16, 50]))
+def test_every_total_in_a_range_gives_that_range(records, least):
+    ranges = [audit.total_range(total, records, Policy(min_count=least)) for total in range(records + 1)]
+    for low, high in set(ranges):
+        assert high - low >= 9
+        assert set(ranges[low : high + 1]) == {(low, high)}
 
 
 def test_a_family_loses_the_same_cells():
@@ -103,17 +124,27 @@ def test_tables_too_fine_to_audit_are_refused():
 
 
 def test_subtraction_pins_nothing_in_cook_county_and_plenty_with_the_audit_off(cook_study, tmp_path, monkeypatch):
+    cook_study = undertold.open_study(shutil.copytree(cook_study.folder, tmp_path / "cook"))
     undertold.publish(cook_study, tmp_path / "audited")
     published = attack.read_counts(tmp_path / "audited")
     assert published["mentions"].isna().sum() > 2000
     assert attack.pinned(published) == []
+    for by, where in (("manner", {}), ("manner", {"sex": "Female"}), ("sex", {"manner": "Undetermined"})):
+        ours, exact = (
+            undertold.prevalence(one, by=by, where=where).table
+            for one in (tmp_path / "audited", unprotected(cook_study))
+        )
+        ours, exact = (table.groupby("topic")["overall"].first() for table in (ours, exact))
+        # It is off by no more than half a range: five mentions, or a twentieth.
+        assert ours.notna().sum() > 5
+        assert not (abs(ours - exact) > np.maximum(0.05 * exact, 5 / 57_280)).any()
     assert attack.pinned(published, attack.by_programme, subjects=["sedatives"]) == []
 
     def rules_alone(margins, records, mentions, policy, **_):
         return audit.by_rule(policy, margins.sums @ records, mentions @ margins.sums.T)
 
     monkeypatch.setattr(counts, "audit", rules_alone)
-    undertold.publish(cook_study, tmp_path / "unaudited")
+    undertold.publish(cook_study, tmp_path / "unaudited", again=True)
     found = attack.pinned(attack.read_counts(tmp_path / "unaudited"))
     assert len(found) > 200
     # What the attack finds is the truth.

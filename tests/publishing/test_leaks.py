@@ -1,6 +1,7 @@
 """Plant a rare name and small cells, walk everything that leaves, and look for them."""
 
 import io
+import json
 import re
 import shutil
 import zipfile
@@ -152,6 +153,9 @@ def tables_sent(frames):
         element = ForwardMsg.FromString(frame).delta.new_element
         if element.WhichOneof("type") == "dataframe":
             yield pa.ipc.open_stream(element.dataframe.arrow_data.data).read_pandas()
+        elif element.bidi_component.component_name == "undertold_table":
+            columns = json.loads(json.loads(element.bidi_component.json)["columns"])
+            yield pd.DataFrame({column["name"]: column["values"] for column in columns})
 
 
 @pytest.mark.browser

@@ -1,5 +1,6 @@
 """A published study gives the restricted one's numbers or nothing, and refuses what it doesn't hold."""
 
+import hashlib
 import json
 import shutil
 from itertools import product
@@ -18,7 +19,7 @@ from analysis.study.published import RARE
 from analysis.views import approval
 from analysis.views.places import models, sensitivity
 from tests.publishing import attack
-from tests.publishing.conftest import FREQUENT_NAME, SMALL, county_deaths
+from tests.publishing.conftest import FREQUENT_NAME, RARE_SITE, SMALL, county_deaths
 
 
 @pytest.fixture
@@ -130,7 +131,7 @@ def test_an_approval_is_of_exact_words_and_can_be_taken_back(own, cli, tmp_path)
     with pytest.raises(InputError, match="taken out of topic 3, but not added"):
         approval.approve(own, {3: Wording("Rivers", ("zyxwvutt",))}, by="")
     approval.approve(own, {f"{FREQUENT_NAME.lower()}-cases": Wording("One pharmacy")}, by="")
-    assert cli("publish", own.folder, tmp_path / "out", "--table", "sex").returncode == 0
+    assert cli("publish", own.folder, tmp_path / "out", "--table", "sex", "--again").returncode == 0
     labels = undertold.topics(tmp_path / "out").table.groupby("topic")["label"].first()
     assert "Ashgrove" not in labels[1]
     assert (labels[2], labels[8]) == ("Topic 2", "benzodiazepine refills")
@@ -172,12 +173,58 @@ def test_county_counts_are_withheld_and_the_model_still_has_every_county(planted
         assert ours.finding == theirs.finding
         pd.testing.assert_frame_equal(ours.table, theirs.table, rtol=1e-3, check_dtype=False)
         assert undertold.figure(ours).data
+    assert undertold.lasso(published).finding == undertold.lasso(planted).finding
+    assert undertold.sensitivity(published).finding == undertold.sensitivity(planted).finding
+    assert "income" not in places.values
     with pytest.raises(NoAnswerError, match="withholds"):
         models.double_lasso(published, question=Question(weighted=False))
 
 
+def test_a_restricted_county_file_leaves_no_digest_rest_or_average(tmp_path):
+    table = county_deaths()[["fips", "deaths", "population"]].assign(average=lambda rows: rows["deaths"] / 3)
+    table["firearm_deaths"] = (table["deaths"] - table.index % 30).clip(lower=0)
+    table.to_csv(file := tmp_path / "counties.csv", index=False)
+    undertold.add_places(tmp_path / "study", counties=file)
+    undertold.publish(tmp_path / "study", tmp_path / "out")
+    published = undertold.open_study(tmp_path / "out")
+    values = published.part(load_places).values
+    assert "average" not in values or values["average"][values["deaths"].isna()].isna().all()
+    assert values["firearm_deaths"].count() > 50
+    assert not (values["deaths"] - values["firearm_deaths"]).between(1, 9).any()
+    assert hashlib.sha256(file.read_bytes()).hexdigest() not in json.dumps(published.build.manifest)
+
+
+def test_an_approval_lapses_when_the_rules_no_longer_allow_it(build, records, tmp_path):
+    study = build(records[records["manner"] != "Suicide"])
+    assert "oxycodone" in " ".join(undertold.approve(study, all=True).table["words"])
+    records[records["manner"] == "Suicide"].to_csv(tmp_path / "more.csv", index=False)
+    undertold.apply(study.folder, records=tmp_path / "more.csv")
+    undertold.publish(study.folder, tmp_path / "out", tables=["sex"])
+    published = undertold.to_csv(undertold.topics(tmp_path / "out"))
+    assert "river" in published
+    assert "oxycodone" not in published
+
+
+def test_leaving_out_a_rare_level_keeps_the_common_ones(own, tmp_path):
+    notes = undertold.publish(own, tmp_path / "all", tables=["site"], again=True).notes
+    assert any("--without-rare" in note for note in notes)
+    undertold.publish(own, tmp_path / "common", tables=["site"], without_rare=True, again=True)
+    result = undertold.prevalence(tmp_path / "common", by="site", topic=1)
+    assert (result.table["records"].count(), result.source.selection) == (3, "Site: East or North or South")
+    with pytest.raises(InputError, match="which every figure would name"):
+        undertold.publish(own, tmp_path / "named", where={"site": ["North", RARE_SITE]})
+
+
+def test_a_trends_shares_are_adjusted_over_its_own_years(build, records, tmp_path):
+    long = records["text"].str.len() > records["text"].str.len().quantile(0.75)
+    study = build(records.assign(year=records["year"].astype(str).mask(long, "")))
+    undertold.publish(study, tmp_path / "out", tables=["year"])
+    both = beside(lambda one: undertold.trend(one, topic=2), study, tmp_path / "out", ["year"])
+    assert both["adjusted_share"].tolist() == pytest.approx(both["adjusted_share_"].tolist(), rel=5e-3)
+
+
 def test_a_public_county_table_stays_live(own, tmp_path):
-    undertold.publish(own, tmp_path / "out", tables=[], public="Overdose")
+    undertold.publish(own, tmp_path / "out", tables=[], public="Overdose", again=True)
     ours, theirs = (
         models.double_lasso(undertold.open_study(study), question=Question(weighted=False))
         for study in (tmp_path / "out", own)
@@ -194,10 +241,14 @@ def test_the_clearance_log_names_each_table_word_and_withheld_cell(published):
 
 def test_publishing_again_replaces_the_release_and_tells_of_the_earlier_one(own, tmp_path):
     out = tmp_path / "out"
-    undertold.publish(own, out, tables=["sex"], where={"sex": ["Male", "Female"]})
+    undertold.publish(own, out, tables=["sex"], where={"sex": ["Male", "Female"]}, again=True)
     table = undertold.prevalence(out, by="sex", topic=1)
     assert (table.table["group"].tolist(), table.source.selection) == (["Male", "Female"], "Sex: Male or Female")
-    assert "with other numbers" in undertold.publish(own, out, tables=["manner"]).notes[-1]
+    assert undertold.publish(own, tmp_path / "copy", tables=["sex"], where={"sex": ["Male", "Female"]}).finding
+    with pytest.raises(InputError, match="could subtract them"):
+        undertold.publish(own, out, tables=["manner"])
+    assert undertold.prevalence(out, by="sex", topic=1).finding == table.finding
+    assert "with other numbers" in undertold.publish(own, out, tables=["manner"], again=True).notes[-1]
     assert len(list(out.glob("builds/*/published"))) == 1
     (out / "study.toml").write_text((out / "study.toml").read_text().replace("min_count = 10", "min_count = 20"))
     with pytest.raises(StudyError, match="another policy"):
