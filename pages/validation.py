@@ -45,6 +45,6 @@ else:
                 on_click="ignore",
                 type="primary",
             )
-            st.html(f'<div style="max-width: 52rem">{report_body(result, level=4)}</div>')
+            st.html(f'<div style="max-width: 52rem">{report_body(result)}</div>')
 show.notes("A research tool for testing claims about models. It is not a screener, and it scores no one person.")
 show.content_notice()
