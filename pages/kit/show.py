@@ -294,6 +294,6 @@ def content_notice() -> None:
 def notice(*, subject: str = "These pages discuss") -> str:
     """Write the content notice."""
     return (
-        f'<aside class="ut-notice"><b>Content notice.</b> {subject} deaths, including people who died by suicide, '
-        f"homicide and overdose. {escape(session.study().settings.crisis_line)}</aside>"
+        f'<aside class="ut-notice" role="note"><b>Content notice.</b> {subject} deaths, including people who died by '
+        f"suicide, homicide and overdose. {escape(session.study().settings.crisis_line)}</aside>"
     )
