@@ -149,7 +149,7 @@ def add_places(
 
 
 def covid_study(study: Path | None = None, /, *, file: Path | None = None) -> None:
-    """Download the published study of segregation and COVID-19 from GitHub, and set it up as its paper has it.
+    """Download the study of segregation and COVID-19 from GitHub, and set it up as its paper has it.
 
     Args:
         study: The folder for the study; by default one beside the demo's.

@@ -34,7 +34,8 @@ def gather_subjects(study: Study) -> Subjects:
     """Describe each subject with no word from the narratives that a person has not approved."""
     outcomes, approved = all_outcomes(study), standing_approvals(study)
     concepts, own = all_concepts(study), own_concepts(study)
-    described, made_of = [], {}
+    described: list[dict[str, Any]] = []
+    made_of = {}
     places: list[int] = []
     used: dict[int | str, Approval] = {}
     for place, key in enumerate(outcomes.keys):
@@ -58,7 +59,7 @@ def gather_subjects(study: Study) -> Subjects:
             made_of[len(places)] = match.topics
         described.append(subject | {"hidden": bool(outcomes.hidden[place])})
         places.append(place)
-        used |= {subject["key"]: approval} if approval else {}
+        used |= {described[-1]["key"]: approval} if approval else {}
 
     bits = outcomes.presence.bits.take(places, axis=1)
     firsts: dict[bytes, int] = {}

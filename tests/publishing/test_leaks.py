@@ -130,7 +130,7 @@ def test_no_report_has_them(request, kind, tmp_path):
         content = unpacked(file.read_bytes())
         assert not found_in(content, (*(NOT_PUBLISHED if study.published else NEVER), str(study.folder.parent))), suffix
         assert not small_in_words(content.decode(errors="ignore"))
-    for sheet in pd.read_excel(tmp_path / "report.xlsx", sheet_name=None, header=None, engine="calamine").values():
+    for sheet in pd.read_excel(tmp_path / "report.xlsx", sheet_name=None, header=None, engine="openpyxl").values():
         for at in sheet.index[sheet.isin(COUNTS).any(axis=1)]:
             table = sheet.iloc[at + 1 :].set_axis(sheet.iloc[at], axis=1)
             assert not small_counts(table.loc[:, table.columns.isin(COUNTS)].apply(pd.to_numeric, errors="coerce"))

@@ -28,10 +28,10 @@ def test_a_published_report_holds_only_what_was_published_and_verifies(later, wr
     assert cli("verify", public, file).returncode == 0
     assert "Give the published one" in cli("verify", later, file).stderr
 
-    undertold.publish(later, public)
+    undertold.publish(later, public, again=True)
     assert cli("verify", public, file).returncode == 0
 
     write_settings(later, {"policy": {"min_count": 20}})
-    undertold.publish(later, public)
+    undertold.publish(later, public, again=True)
     tighter = cli("verify", public, file)
     assert (tighter.returncode, "min_count from 10 to 20" in tighter.stderr) == (1, True), tighter.stderr

@@ -12,6 +12,7 @@ import pytest
 
 import undertold
 from analysis.study.labels import edits_of
+from analysis.study.scenes import saved_scenes
 from analysis.study.settings import FORMAT
 from analysis.views.passages import passages
 
@@ -47,3 +48,13 @@ def test_a_stored_study_gives_the_answers_that_it_gave(version, tmp_path):
     for name, values in expected.items():
         assert values
         assert found[name] == (pytest.approx(values, rel=1e-5) if isinstance(values[0], float) else values), name
+
+
+def test_a_stored_published_study_keeps_its_talk_and_proves_its_report(tmp_path):
+    shutil.unpack_archive(FORMATS / "1-published.tar.xz", tmp_path)
+    published = undertold.open_study(tmp_path / "published")
+    assert saved_scenes(published)[0].notes == "Kept across releases."
+    checked = undertold.verify(published, tmp_path / "receipts.json")
+    assert len(checked.table) == len(saved_scenes(published)) > 5
+    assert checked.details["reproduced"]
+    assert checked.details["unchanged"]
