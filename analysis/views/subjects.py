@@ -174,7 +174,7 @@ def match_concept(study: Study, concept: Concept) -> ConceptMatch:
     hits = index.find([*concept.words, *slips])
     counted = concept.counted(hits, index, lambda: narratives.negation)
     by_words = index.records_of(counted)
-    written = index.records_of(hits.where(~np.isin(hits.starts, counted.starts, kind="sort"))) | by_words
+    written = by_words if len(counted.starts) == len(hits.starts) else index.records_of(hits)
 
     def precision(place: int) -> float:
         has_topic = narratives.presence.mentions([place], len(written))
