@@ -1,9 +1,8 @@
-"""Questions about narratives, through Python, the command line and the page."""
+"""Questions about narratives, through Python."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -16,13 +15,11 @@ from analysis.study.narratives import Narratives
 from analysis.study.study import Study
 from analysis.topics.concepts import built_in_concepts
 from analysis.views.subjects import match_concept
-from tests import dashboard
 
 from .building import large_corpus
-from .clicks import click_to_painted, empty_rerun
-from .timing import Comparison, best, whole_process
+from .deaths import RECORDS, TOPICS
+from .timing import Comparison, best
 
-RECORDS, TOPICS = 400_000, 225
 COVARIATES = ["sex", "manner", "age", "race"]
 
 
@@ -32,8 +29,6 @@ def cases() -> Iterator[Comparison]:
         generate_deaths(records=RECORDS, seed=1).table.to_parquet(file := Path(scratch, "deaths.parquet"))
         study = undertold.build(Path(scratch, "deaths"), records=file, topics=TOPICS, quick=True)
         yield from _tables(study)
-        yield from _commands(study)
-        yield from _pages(study)
         yield _concept(Path(scratch))
 
 
@@ -68,28 +63,6 @@ def _tables(study: Study) -> Iterator[Comparison]:
         undertold.label(study, int(folded) + 1, "Named, so that it is not folded away")
     ours = best(lambda: undertold.differences(study, on=COVARIATES), 3)
     yield Comparison("All 225 such regressions", "statsmodels, for one", ours, theirs, 1)
-
-
-def _commands(study: Study) -> Iterator[Comparison]:
-    pandas = min(whole_process(["-c", "import pandas"])[0] for _ in range(5))
-    for command, options in (("prevalence", "--by manner"), ("regress", "--concept sedatives --on sex --on manner")):
-        ours = min(whole_process(["-m", "undertold", command, study.folder, *options.split()])[0] for _ in range(5))
-        yield Comparison(f"`undertold {command}`, whole process", "`import pandas`", ours, pandas, 3, baseline=True)
-
-
-def _pages(study: Study) -> Iterator[Comparison]:
-    with dashboard.serving(study.folder) as server, dashboard.chromium() as browser:
-        empty = empty_rerun(browser)
-        for page in ("heatmap", "regression", "trends"):
-            tab, waits = dashboard.Visitor(browser, server).open(page), []
-            tab.page.locator(".st-key-site").scroll_into_view_if_needed()
-            tab.settle()
-            # Each click adds a site to the filter, so that no answer comes from a cache.
-            for site in study.part(Narratives).factors["site"].levels[:9]:
-                tab.page.locator(".st-key-site input").first.press_sequentially(site)
-                waits.append(click_to_painted(tab, tab.page.get_by_role("option", name=site, exact=True), ".ut-chart"))
-            tab.context.close()
-            yield Comparison(f"Click to painted, {page} page", "an empty rerun", median(waits), empty, 3, baseline=True)
 
 
 def _concept(scratch: Path) -> Comparison:

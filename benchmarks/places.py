@@ -1,4 +1,4 @@
-"""The indices against PySAL, a double lasso against two LassoCV fits, and the map against an empty rerun.
+"""The indices against PySAL, and a double lasso against two LassoCV fits.
 
 `UNDERTOLD_PYSAL_PYTHON` names an interpreter that has PySAL's `segregation`, in an environment of its own.
 """
@@ -9,23 +9,16 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from statistics import median
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 from sklearn.linear_model import LassoCV
 
-from analysis.build.places import add_demo_places
 from analysis.places import covid_study
 from analysis.places.double_selection import DoubleLasso, double_lasso
 from analysis.places.sample import Specification, draw_sample
 from analysis.places.segregation import GROUPS, INDICES, measure_segregation
 from analysis.places.tracts import census_2010
-from analysis.study.draft import new_build
-from tests import dashboard
 
-from .clicks import click_to_painted, empty_rerun
 from .timing import Comparison, best, public_data
 
 _PYSAL = """
@@ -78,23 +71,7 @@ def refits() -> Iterator[Comparison]:
     yield Comparison(case, peer, best(partial(refit, replace(model, penalty="cv"))), theirs, note="cross-validated")
 
 
-def county_map() -> Iterator[Comparison]:
-    """Time a click to the painted map and scatter, each time for an index that no cache has seen."""
-    with TemporaryDirectory() as scratch:
-        with new_build(folder := Path(scratch).resolve() / "study") as draft:
-            add_demo_places(draft, seed=0)
-        with dashboard.serving(folder) as server, dashboard.chromium() as browser:
-            tab, seconds = dashboard.Visitor(browser, server).open("county-map"), []
-            for label in list(INDICES.values())[3:12]:
-                tab.page.get_by_role("combobox", name="Segregation index").fill(label)
-                seconds.append(
-                    click_to_painted(tab.settle(), tab.page.get_by_role("option", name=label).first, ".ut-map")
-                )
-            empty = empty_rerun(browser)
-    yield Comparison("Click to painted county map", "an empty rerun", median(seconds), empty, target=8, baseline=True)
-
-
 def cases() -> Iterator[Comparison]:
     """Give every comparison."""
-    for group in (indices, refits, county_map):
+    for group in (indices, refits):
         yield from group()

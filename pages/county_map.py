@@ -55,7 +55,7 @@ result = session.ask(
 )
 with sentence:
     show.finding(result)
-county_map.draw(result, key="county_map", chosen=st.session_state.get(county_map.COUNTY))
+map_area = st.container()
 
 with st.container(horizontal=True, vertical_alignment="center"):
     fips = choose.one_of(
@@ -69,6 +69,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
         width=300,
     )
     st.caption("Or click one for its profile. Drag to pan; Ctrl and the wheel zoom.")
+with map_area:
+    county_map.draw(result, key="county_map", chosen=fips)
 if fips:
     profile = session.ask(maps.county_profile, fips=fips)
     with st.container(key="profile"):
