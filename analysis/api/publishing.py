@@ -1,6 +1,7 @@
 """Approving words, and making a published study."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ..errors import InputError
 from ..progress import Progress, silent
@@ -11,6 +12,8 @@ from ..study.study import StudyLike, folder_of, open_study
 from ..views import approval
 from ..views.subjects import split_words
 from .questions import Filters, Words, as_entries, as_where
+
+_LONGEST_TITLE = 120
 
 
 def approve(
@@ -40,6 +43,7 @@ def publish(
     study: StudyLike,
     out: StudyLike,
     *,
+    title: str = "",
     tables: Iterable[str | Sequence[str]] | None = None,
     where: Filters = None,
     public: Iterable[str] = (),
@@ -56,8 +60,11 @@ def publish(
     from ..publishing.release import write_published
 
     chosen = None if tables is None else [split_words(table) if isinstance(table, str) else table for table in tables]
+    opened = open_study(study)
+    if len(title := " ".join(title.split())) > _LONGEST_TITLE:
+        raise InputError(f"A title can have at most {_LONGEST_TITLE} characters.")
     return write_published(
-        open_study(study),
+        replace(opened, settings=opened.settings.model_copy(update={"title": title})) if title else opened,
         folder_of(out),
         tables=chosen,
         where=as_where(where),

@@ -36,6 +36,7 @@ def publish(
     out: Path,
     /,
     *,
+    title: str = "",
     table: Repeated = None,
     where: Where = None,
     public: Repeated = None,
@@ -48,6 +49,7 @@ def publish(
 
     Args:
         out: A new folder, or a published study to replace.
+        title: What the audience sees it called. The default is the study's own title.
         table: A table of one to three columns, such as manner,sex. Repeat it for more. The default is the usual ones.
         public: A county table that is public already, and so is published whole.
         without_rare: Leave out the records at levels too rare to show, so that no common level is withheld for them.
@@ -58,6 +60,7 @@ def publish(
         result = api.publish(
             study,
             out,
+            title=title,
             tables=table,
             where=filters(where),
             public=public or (),

@@ -103,6 +103,8 @@ def choose_counties() -> list[str]:
 def publish(options: list[str]) -> None:
     """Run the audit in the background, and hand over the log and the study."""
     folder = session.folder()
+    title = st.text_input("Title", session.study().title, max_chars=120, help="It heads every page, talk and report.")
+    options = [*options, f"--title={title}"]
     out: Path | None = published_folder(folder)
     if access.can_use_files():
         out = uploads.typed_path(st.text_input("Folder", str(out), help="A new one, or a published study to replace."))

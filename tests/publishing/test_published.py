@@ -199,7 +199,8 @@ def test_an_approval_lapses_when_the_rules_no_longer_allow_it(build, records, tm
     assert "oxycodone" in " ".join(undertold.approve(study, all=True).table["words"])
     records[records["manner"] == "Suicide"].to_csv(tmp_path / "more.csv", index=False)
     undertold.apply(study.folder, records=tmp_path / "more.csv")
-    undertold.publish(study.folder, tmp_path / "out", tables=["sex"])
+    undertold.publish(study.folder, tmp_path / "out", tables=["sex"], title="Deaths, 2015 on")
+    assert undertold.open_study(tmp_path / "out").title == "Deaths, 2015 on"
     published = undertold.to_csv(undertold.topics(tmp_path / "out"))
     assert "river" in published
     assert "oxycodone" not in published
