@@ -63,8 +63,11 @@ def test_the_heatmap_and_its_table_say_what_the_download_does(demo_server, visit
 
 
 def test_the_arrows_cross_the_map_and_enter_opens_a_county(demo_server, visit):
-    tab = visit(demo_server, "county-map").choose("Find a county", "Cook County, IL")
-    tab.page.locator("h1").click()
+    tab = visit(demo_server, "county-map")
+    tab.page.get_by_role("combobox", name="Find a county").press_sequentially("Cook County, IL")
+    tab.page.get_by_role("option", name="Cook County, IL").click()
+    expect(tab.page.get_by_role("heading", name="Cook County")).to_be_visible()
+    tab.settle().page.locator("h1").click()
     tab_to(tab, chart := tab.page.get_by_role("application"))
     assert hear(tab, chart, "ArrowLeft").startswith("Cook County, IL")
     assert hear(tab, chart, "ArrowLeft").startswith("DuPage County, IL")
