@@ -45,7 +45,7 @@ def _start(browser: Any, serving: AbstractContextManager[Any], path: str) -> tup
     start = time.perf_counter()
     with serving as server:
         page.goto(f"{server.url}/{path}?token={server.token}")
-        page.wait_for_function("document.querySelector('.heatmaplayer image')", timeout=600_000)
+        page.wait_for_function("() => document.querySelector('.heatmaplayer image')", timeout=600_000)
         seconds = time.perf_counter() - start
         page.close()
         return seconds, memory_of(server)

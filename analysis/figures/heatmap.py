@@ -54,6 +54,7 @@ def heatmap(released: Released) -> go.Figure:
     }
     hidden = {
         "type": "heatmap",
+        "visible": bool((status == WITHHELD).any()),
         "z": np.where(status == WITHHELD, 1, np.nan).tolist(),
         "colorscale": scale((BLANK, BLANK)),
         "showscale": False,

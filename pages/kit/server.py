@@ -1,16 +1,20 @@
 """What the server does around the pages: whom it answers, what browsers may load, and the files that it serves."""
 
 import gc
+import gzip
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib import import_module
 from importlib.resources import files
+from mimetypes import guess_type
 from pathlib import Path
 from threading import Thread
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
-from starlette.responses import FileResponse, RedirectResponse
+from starlette.requests import Request
+from starlette.responses import FileResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -19,6 +23,7 @@ from analysis.assets import ASSETS
 from .door.middleware import Door
 from .door.stream import MEDIA
 
+_PLOTLY = Path(str(files("plotly"))) / "package_data" / "plotly.min.js"
 _FIRST_NEEDED = ("pages.kit.frame", "pages.kit.choose", "analysis.views.headlines", "analysis.figures.heatmap")
 _HEADERS = {
     # Whatever ends up in a page, the browser can't fetch from or send to anywhere else.
@@ -51,7 +56,19 @@ class SafeHeaders:
 
 
 def _public_file(url: str, path: Path) -> Route:
-    return Route(url, lambda _: FileResponse(path, headers={"Cache-Control": "max-age=86400"}))
+    def answer(request: Request) -> Response:
+        headers = {"Cache-Control": "max-age=86400", "Vary": "Accept-Encoding"}
+        if "gzip" not in request.headers.get("accept-encoding", ""):
+            return FileResponse(path, headers=headers)
+        return Response(_packed(path), headers=headers | {"Content-Encoding": "gzip"}, media_type=guess_type(path)[0])
+
+    return Route(url, answer)
+
+
+@cache
+def _packed(path: Path) -> bytes:
+    """Compress a file once. Streamlit would do it for each viewer, which costs as much as four of their clicks."""
+    return gzip.compress(path.read_bytes(), 5)
 
 
 @asynccontextmanager
@@ -64,6 +81,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 def _warm_up() -> None:
     for module in _FIRST_NEEDED:
         import_module(module)
+    _packed(_PLOTLY)
     # Otherwise every full collection walks all that was imported, and holds up every viewer meanwhile.
     gc.freeze()
 
@@ -72,6 +90,6 @@ MIDDLEWARE = [Middleware(SafeHeaders), Middleware(Door)]
 ROUTES = [
     # Streamlit gives the first page no address but the root.
     Route("/overview", lambda request: RedirectResponse(f"/?{request.url.query}".rstrip("?"))),
-    _public_file("/assets/plotly.min.js", Path(str(files("plotly"))) / "package_data" / "plotly.min.js"),
+    _public_file("/assets/plotly.min.js", _PLOTLY),
     _public_file("/places/shapes.json", ASSETS / "places" / "shapes.json"),
 ]
