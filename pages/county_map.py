@@ -55,7 +55,10 @@ result = session.ask(
 )
 with sentence:
     show.finding(result)
-map_area = st.container()
+# The map goes ahead of the long list of counties, so on arrival only the address says which is chosen.
+linked = st.query_params.get(county_map.COUNTY)
+on_arrival = next((fips for fips, name in county_map.NAMES.items() if name == linked), None)
+county_map.draw(result, key="county_map", chosen=st.session_state.get(county_map.COUNTY, on_arrival))
 
 with st.container(horizontal=True, vertical_alignment="center"):
     fips = choose.one_of(
@@ -69,8 +72,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
         width=300,
     )
     st.caption("Or click one for its profile. Drag to pan; Ctrl and the wheel zoom.")
-with map_area:
-    county_map.draw(result, key="county_map", chosen=fips)
 if fips:
     profile = session.ask(maps.county_profile, fips=fips)
     with st.container(key="profile"):

@@ -44,7 +44,7 @@ def draw(page: st.Page, *, filtered: bool) -> None:
 def _masthead(*, lost_study: bool, stale_filter: bool) -> None:
     study = session.study()
     mark = f'<span class="ut-synthetic">{SYNTHETIC}</span>' if study.synthetic else ""
-    mark += "<span>· Published: audited tables, no records</span>" if study.published else ""
+    mark += '<span class="ut-published">Published: audited tables, no records</span>' if study.published else ""
     with st.container(key="masthead"):
         st.html(f'<div class="ut-masthead"><span>{show.escape(study.title)}</span>{mark}</div>')
         presenting.guard_notice()
