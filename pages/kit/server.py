@@ -79,11 +79,15 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 def _warm_up() -> None:
-    for module in _FIRST_NEEDED:
-        import_module(module)
+    # What is imported lasts. Left to the collector, it is walked again and again, now and in the middle of clicks.
+    gc.disable()
+    try:
+        for module in _FIRST_NEEDED:
+            import_module(module)
+        gc.freeze()
+    finally:
+        gc.enable()
     _packed(_PLOTLY)
-    # Otherwise every full collection walks all that was imported, and holds up every viewer meanwhile.
-    gc.freeze()
 
 
 MIDDLEWARE = [Middleware(SafeHeaders), Middleware(Door)]
