@@ -130,8 +130,8 @@ async def _filter(viewer: Viewer, chance: random.Random) -> Answer:
 
 async def _look(viewer: Viewer, chance: random.Random) -> Answer:
     """Choose any subject or grouping, or else swap the filter for another."""
-    main = [key for key in ("_subject", "by") if key in viewer.widgets]
-    filters = [key for key in ("manner", "sex", "age", "race") if key in viewer.widgets]
+    main: list[str] = [key for key in ("_subject", "by") if key in viewer.widgets]
+    filters: list[str] = [key for key in ("manner", "sex", "age", "race") if key in viewer.widgets]
     if not main or chance.random() < 0.5:
         viewer.chosen |= dict.fromkeys(filters)
         main = filters
