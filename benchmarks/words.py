@@ -3,23 +3,19 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from gensim.models import KeyedVectors
 from scipy.stats import permutation_test
 
-import undertold
 from analysis.bias.space import Space
 from analysis.bias.word_lists import WordTest
 from analysis.released import Source
 from analysis.text.vector_files import WordVectors, read_vectors, write_vectors
 from analysis.views.words_analogies import analogy
 from analysis.views.words_weat import association
-from tests import dashboard
 
-from .clicks import click_to_painted, empty_rerun
 from .timing import Comparison, best, whole_process
 
 WORDS, DIMENSIONS, FILE_WORDS = 300_000, 300, 30_000
@@ -40,7 +36,6 @@ def cases() -> Iterator[Comparison]:
     yield _weat(space)
     with TemporaryDirectory() as folder:
         yield from _files(WordVectors(words[:FILE_WORDS], table[:FILE_WORDS]), Path(folder))
-        yield _click(Path(folder, "study"))
 
 
 def _analogy(space: Space) -> Comparison:
@@ -83,15 +78,3 @@ def _files(vectors: WordVectors, folder: Path) -> Iterator[Comparison]:
     ours, _ = whole_process(["-m", "undertold", "analogy", path, "w0", "w1", "w2"])
     theirs, _ = whole_process(["-c", _GENSIM_SCRIPT, path])
     yield Comparison("`undertold analogy` on that text file", "a gensim script", ours, theirs, 2)
-
-
-def _click(study: Path) -> Comparison:
-    undertold.demo(study, records=5_000, quick=True)
-    with dashboard.chromium() as browser:
-        with dashboard.serving(study) as server:
-            tab = dashboard.Visitor(browser, server).open("word-probes")
-            probes = ("Neighbours", "Words on an axis", "Direct bias", "Association test", "She and he pairs")
-            ours = median(click_to_painted(tab, tab.page.get_by_text(name, exact=True), ".ut-chart") for name in probes)
-        return Comparison(
-            "Click to a new word probe, painted", "an empty rerun", ours, empty_rerun(browser), baseline=True
-        )

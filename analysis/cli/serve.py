@@ -11,8 +11,6 @@ from cyclopts import Parameter, validators
 from ..assets import ROOT
 from ..errors import InputError
 from ..study.home import STUDY_VARIABLE, URL_VARIABLE
-from ..study.settings import read_toml
-from ..study.study import open_study
 
 Port = Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=65_535))]
 
@@ -36,12 +34,18 @@ def serve(
         sign_in: A TOML file of sign-in settings and who is allowed. A restricted study needs one to leave this
             computer.
     """
-    environment = os.environ | {STUDY_VARIABLE: str(open_study(study).folder) if study else ""}
+    environment = os.environ | {STUDY_VARIABLE: ""}
+    if study:
+        from ..study.study import open_study  # It brings in pandas, which the demo's start needn't wait for twice.
+
+        environment[STUDY_VARIABLE] = str(open_study(study).folder)
     environment |= {URL_VARIABLE: url} if url else {}
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(ROOT / "app.py")]
     command += ["--server.port", str(port)] if port else []
     command += [f"--server.address={host}"] if host else []
     if sign_in:
+        from ..study.settings import read_toml
+
         if not read_toml(sign_in).get("undertold") or sign_in.suffix != ".toml":
             raise InputError(
                 "The sign-in file must end in .toml and have an [undertold] table: see docs/deployment.md."

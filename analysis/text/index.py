@@ -1,7 +1,7 @@
 """Finding whole words and phrases, as they were written, without reading the narratives again."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_lowercase
@@ -69,14 +69,19 @@ class WordIndex:
         A phrase never spans two narratives, nor two sentences unless it has a full stop itself, as "St. Louis" does.
         """
         starts, ends = [self.positions[:0]], [self.positions[:0]]
-        for words, has_stop in {(tuple(written_words(entry)), STOP in entry) for entry in entries}:
-            if words and all(word in self.numbers for word in words):
-                starts.append(self._find(words, self._narrative_ends if has_stop else self.sentences))
-                ends.append(starts[-1] + np.uint32(len(words)))
+        for places, length in self.find_each(entries):
+            starts.append(places)
+            ends.append(places + np.uint32(length))
         first, last = np.concatenate(starts), np.concatenate(ends)
         # Sorting the pair as one number is several times faster than an indirect sort.
         packed = np.sort(first.astype(np.uint64) << np.uint64(32) | last)
         return Hits((packed >> np.uint64(32)).astype(np.uint32), packed.astype(np.uint32))
+
+    def find_each(self, entries: Iterable[str]) -> Iterator[tuple[np.ndarray, int]]:
+        """Give where each entry starts, and its length in words, without the cost of putting them all in order."""
+        for words, has_stop in {(tuple(written_words(entry)), STOP in entry) for entry in entries}:
+            if words and all(word in self.numbers for word in words):
+                yield self._find(words, self._narrative_ends if has_stop else self.sentences), len(words)
 
     def near_spellings(self, word: str) -> list[str]:
         """List the corpus's words that are one slip of the keyboard away."""

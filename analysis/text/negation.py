@@ -52,7 +52,7 @@ class Negation:
         return cls(
             before=bounded(index.find(BEFORE).ends),
             after=bounded(index.find(AFTER).starts),
-            barriers=bounded(index.sentences, index.find(TURNS).starts),
+            barriers=bounded(index.sentences, *(starts for starts, _ in index.find_each(TURNS))),
             commas=bounded(index.commas),
             ors=bounded(index.find(("or", "nor")).starts),
         )

@@ -24,7 +24,8 @@ def test_the_demo_shows_every_result(visit, demo_server):
     tab.page.get_by_role("spinbutton", name="Prevalence").fill("2")
     tab.page.keyboard.press("Enter")
     expect(tab.finding).to_contain_text("Where 2.0% are cases")
-    assert b"Synthetic data" in tab.click("Report").download("Download the TRIPOD-style summary")
+    tab.page.get_by_role("radio", name="Report").click()
+    assert b"Synthetic data" in tab.settle().download("Download the TRIPOD-style summary")
     tab.assert_clean()
 
 

@@ -69,11 +69,11 @@ def tripod(question: Question) -> Released:
     )
 
 
-def report_body(report: Released, *, level: int = 2) -> str:
-    """Write the summary's items as HTML, with sections headed at this level."""
+def report_body(report: Released) -> str:
+    """Write the summary's items as HTML."""
     parts = []
     for section, items in report.table.groupby("section", sort=False):
-        parts.append(f"<h{level}>{section}</h{level}>")
+        parts.append(f"<h2>{section}</h2>")
         for item, text in zip(items["item"], items["text"], strict=True):
             marked = html.escape(text).replace(_YOURS, f"<i>{_YOURS}</i>")
             parts.append(f"<p><b>{html.escape(item)}.</b> {marked}</p>")
