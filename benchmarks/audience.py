@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -29,7 +29,7 @@ from tests import dashboard
 from . import deaths
 from .clicks import CHART, click_to_painted, empty_rerun, memory_of
 from .timing import Comparison, peak_note
-from .viewer import Answer, Viewer, viewing
+from .viewer import PATIENCE, Answer, Viewer, viewing
 
 PAGES = ("heatmap", "regression", "trends", "overview", "atlas")
 _CLICKS_A_VISIT = 20
@@ -47,6 +47,21 @@ class Crowd:
     """The mean seconds from one of a viewer's clicks to the next."""
     is_public: bool = False
     building: bool = False
+
+
+class Outcome(NamedTuple):
+    """What is kept of an answer."""
+
+    seconds: float
+    charted: bool
+    fault: str
+    """Empty if the page had its chart, or said why the question has no answer."""
+
+    @classmethod
+    def of(cls, answer: Answer) -> "Outcome":
+        """Judge an answer."""
+        empty = "" if answer.figures or answer.notices else "The page had no chart."
+        return cls(answer.seconds, bool(answer.figures), " ".join(answer.faults) or empty)
 
 
 CROWDS = {
@@ -80,13 +95,13 @@ def watch(crowd: Crowd) -> Comparison:
             answers = answering.result()
         tab.assert_clean()
         each, peak = (_cpu_seconds(server) - worked) / (len(answers) + len(waits)), memory_of(server)
-    failed = [answer.faults for answer in answers if answer.faults or not (answer.figures or answer.notices)]
-    sys.stderr.writelines({f"An answer failed: {faults or 'it had no chart'}\n" for faults in failed})
+    failed = [answer.fault for answer in answers if answer.fault]
+    sys.stderr.writelines({f"An answer failed: {fault}\n" for fault in failed})
     _, second, _, last = (part.mean() for part in np.array_split(memory, 4))
     notes = (
         f"p95 of {len(waits)} clicks in {seconds:.0f} s, median {1000 * np.median(waits):.0f} ms",
         f"the others' {len(answers):,} answers: p95 {1000 * np.quantile([one.seconds for one in answers], 0.95):.0f} ms"
-        f", {np.mean([bool(one.figures) for one in answers]):.1%} with a chart, {len(failed)} errors"
+        f", {np.mean([one.charted for one in answers]):.1%} with a chart, {len(failed)} errors"
         f"{', missed' * bool(failed)}, {1000 * each:.0f} ms of the server's CPU each",
         f"{peak_note(peak, 2 if crowd.is_public else None)}, "
         f"{second:.2f} in the second quarter and {last:.2f} in the last",
@@ -95,8 +110,8 @@ def watch(crowd: Crowd) -> Comparison:
     return Comparison(crowd.words, peer, float(np.quantile(waits, 0.95)), empty, 8, True, "; ".join(notes))
 
 
-async def _gather(crowd: Crowd, port: int, cookie: str, end: float) -> list[Answer]:
-    answers: list[Answer] = []
+async def _gather(crowd: Crowd, port: int, cookie: str, end: float) -> list[Outcome]:
+    answers: list[Outcome] = []
 
     async def attend(chance: random.Random) -> None:
         due = time.monotonic() + chance.uniform(0, crowd.pause)
@@ -105,15 +120,15 @@ async def _gather(crowd: Crowd, port: int, cookie: str, end: float) -> list[Answ
             try:
                 # Each visit is a new session on another page, so that sessions come and go.
                 async with viewing(port, chance.choice(PAGES).replace("overview", ""), cookie=cookie) as viewer:
-                    answers.append(await viewer.rerun())
+                    answers.append(Outcome.of(await viewer.rerun()))
                     for _ in range(chance.randrange(2 * _CLICKS_A_VISIT)):
                         # Clicks keep to the clock, so that a slow server gets no fewer of them.
                         if (due := due + crowd.pause * chance.uniform(0.5, 1.5)) >= end:
                             return
                         await asyncio.sleep(due - time.monotonic())
-                        answers.append(await (_look if crowd.is_public else _filter)(viewer, chance))
+                        answers.append(Outcome.of(await (_look if crowd.is_public else _filter)(viewer, chance)))
             except (OSError, WebSocketException) as error:
-                answers.append(Answer(faults=[repr(error)]))
+                answers.append(Outcome(PATIENCE, False, repr(error)))
             due += crowd.pause
 
     await asyncio.gather(*(attend(random.Random(seed)) for seed in range(crowd.viewers - 1)))
