@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import numpy as np
+from playwright.sync_api import Error as BrowserError
 from websockets.exceptions import WebSocketException
 
 from analysis import jobs
@@ -88,14 +89,18 @@ def watch(crowd: Crowd) -> Comparison:
         with _builds(crowd.study()) if crowd.building else nullcontext(), ThreadPoolExecutor(1) as others:
             worked, end = _cpu_seconds(server), time.monotonic() + seconds
             answering = others.submit(asyncio.run, _gather(crowd, urlsplit(server.url).port, cookie, end))
-            waits, memory = [], []
+            waits, memory, unpainted = [], [], []
             for target in _own_clicks(tab, crowd, end):
-                waits.append(click_to_painted(tab, target, CHART))
+                try:
+                    waits.append(click_to_painted(tab, target, CHART))
+                except BrowserError:
+                    waits.append(PATIENCE)
+                    unpainted.append("A click in Chromium was not painted.")
                 memory.append(memory_of(server, "VmRSS"))
             answers = answering.result()
         tab.assert_clean()
         each, peak = (_cpu_seconds(server) - worked) / (len(answers) + len(waits)), memory_of(server)
-    failed = [answer.fault for answer in answers if answer.fault]
+    failed = [answer.fault for answer in answers if answer.fault] + unpainted
     sys.stderr.writelines({f"An answer failed: {fault}\n" for fault in failed})
     _, second, _, last = (part.mean() for part in np.array_split(memory, 4))
     notes = (
@@ -115,7 +120,7 @@ async def _gather(crowd: Crowd, port: int, cookie: str, end: float) -> list[Outc
 
     async def attend(chance: random.Random) -> None:
         due = time.monotonic() + chance.uniform(0, crowd.pause)
-        while due < end:
+        while max(due, time.monotonic()) < end:
             await asyncio.sleep(due - time.monotonic())
             try:
                 # Each visit is a new session on another page, so that sessions come and go.
@@ -123,7 +128,7 @@ async def _gather(crowd: Crowd, port: int, cookie: str, end: float) -> list[Outc
                     answers.append(Outcome.of(await viewer.rerun()))
                     for _ in range(chance.randrange(2 * _CLICKS_A_VISIT)):
                         # Clicks keep to the clock, so that a slow server gets no fewer of them.
-                        if (due := due + crowd.pause * chance.uniform(0.5, 1.5)) >= end:
+                        if max(due := due + crowd.pause * chance.uniform(0.5, 1.5), time.monotonic()) >= end:
                             return
                         await asyncio.sleep(due - time.monotonic())
                         answers.append(Outcome.of(await (_look if crowd.is_public else _filter)(viewer, chance)))
