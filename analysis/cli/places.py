@@ -31,7 +31,7 @@ class Model:
         keep: Controls that are always in the model: A,B,...
         fixed_effects: A column of groups, such as states, that each get their own intercept.
         weights: A column of weights, such as population. In a study: population or none.
-        cluster: A column to cluster the errors by. Without one they are robust (HC1).
+        cluster: A column to cluster the errors by. Without one they are robust to unequal variance.
         also_select_on: Another outcome or exposure whose lasso joins the union. Repeat it for more.
         penalty: plugin is set by theory, cv by cross-validation, and none keeps every control.
         raw_exposure: Estimate per unit of the exposure rather than per standard deviation.

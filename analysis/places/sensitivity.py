@@ -57,7 +57,8 @@ class ImpactThreshold:
 def impact_threshold(fit: Estimate, *, line: Line = "not_significant") -> ImpactThreshold:
     """Find the threshold from the reported t and the residual degrees of freedom."""
     df, t = fit.coefficient.residual_df, abs(fit.estimate) / fit.se
-    line_t = stdtrit(df, 0.975) if line == "not_significant" else t * (1 - SHARE_REMOVED[line])
+    critical_t = stdtrit(fit.coefficient.df if fit.coefficient.jackknifed else df, 0.975)
+    line_t = critical_t if line == "not_significant" else t * (1 - SHARE_REMOVED[line])
     observed, target = t / np.sqrt(t**2 + df), line_t / np.sqrt(line_t**2 + df)
     impact = (observed - target) / (1 - target if observed >= target else 1 + target)
     sign = np.copysign(1, fit.estimate)

@@ -11,6 +11,8 @@ from ..errors import NoAnswerError
 
 COLLINEAR = 1e-9
 """A column adds nothing when the others leave less than this share of its variance unexplained."""
+FEW_EFFECTIVE_ROWS, FEW_EFFECTIVE_CLUSTERS = 25, 8
+"""A weighted fit that rests on fewer takes the jackknife's errors, since the usual robust ones are then too small."""
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,11 @@ class Coefficient:
 
     estimate: float
     se: float
-    """Clustered where there are clusters, and otherwise heteroskedasticity-robust (HC1)."""
-    df: int
-    """For intervals and tests: clusters less one, or else the residual degrees of freedom."""
+    """Robust to unequal variance, and clustered where there are clusters: HC1, or HC3 if `jackknifed`."""
+    df: float
+    """For intervals and tests: clusters less one, or else the residual degrees of freedom; fewer if `jackknifed`."""
+    jackknifed: bool
+    """A few rows or clusters dominate, so `df` is their effective number less one (Carter et al. 2017)."""
     classical_se: float
     residual_df: int
     controls: tuple[int, ...]
@@ -48,19 +52,20 @@ class Within:
     columns: np.ndarray
     """(rows, columns)"""
     gram: np.ndarray
-    groups: int
+    groups: np.ndarray
+    weights: np.ndarray | None
 
     @classmethod
     def of(cls, values: np.ndarray, *, weights: np.ndarray | None = None, groups: np.ndarray | None = None) -> Self:
         """Absorb `groups`, which are codes from 0 with none skipped, or else just the intercept."""
-        weights = np.ones(len(values)) if weights is None else weights / weights.mean()
+        scaled = np.ones(len(values)) if weights is None else weights / weights.mean()
         groups = np.zeros(len(values), dtype=np.intp) if groups is None else groups
-        mass = np.bincount(groups, weights)
+        mass = np.bincount(groups, scaled)
         columns = np.empty(values.shape, order="F")
         for source, target in zip(values.T, columns.T, strict=True):
-            np.subtract(source, (np.bincount(groups, source * weights) / mass)[groups], out=target)
-        columns *= np.sqrt(weights)[:, None]
-        return cls(columns, columns.T @ columns, len(mass))
+            np.subtract(source, (np.bincount(groups, source * scaled) / mass)[groups], out=target)
+        columns *= np.sqrt(scaled)[:, None]
+        return cls(columns, columns.T @ columns, groups, weights)
 
     def independent(self, candidates: Sequence[int]) -> list[int]:
         """Keep, in order, each column that those before it don't already explain."""
@@ -87,7 +92,7 @@ class Within:
         usable = self.independent([*controls, regressor])
         kept = [column for column in usable if column != regressor]
         rows = len(self.columns)
-        residual_df = rows - self.groups - len(kept) - 1
+        residual_df = rows - (int(self.groups.max()) + 1) - len(kept) - 1
         if residual_df < 1:
             raise NoAnswerError(f"{rows:,} rows are too few for {len(controls):,} controls. Use fewer controls.")
         if regressor not in usable:
@@ -98,13 +103,50 @@ class Within:
         errors = y - estimate * x
         if errors @ errors <= COLLINEAR * self.gram[outcome, outcome]:
             raise NoAnswerError("The exposure and controls reproduce the outcome exactly. Remove the outcome's twin.")
-        scores = x * errors if clusters is None else np.bincount(clusters, x * errors)
-        correction = len(scores) / (len(scores) - 1) * (rows - 1) / residual_df
+        units = np.arange(rows) if clusters is None else clusters
+        count = int(units.max()) + 1
+        df: float = residual_df if clusters is None else count - 1
+        correction, jackknifed = count / (count - 1) * (rows - 1) / residual_df, False
+        if self.weights is not None:
+            effective, few = (
+                _effective(x * x, units),
+                FEW_EFFECTIVE_ROWS if clusters is None else FEW_EFFECTIVE_CLUSTERS,
+            )
+            if jackknifed := min(effective, _effective(self.weights, units)) < few:
+                df, correction = max(min(effective - 1, df), 1), 1
+        left = self._left_out(errors, usable, clusters) if jackknifed else errors
+        scores = np.bincount(units, x * left)
         return Coefficient(
             estimate=float(estimate),
             se=float(np.sqrt(correction * (scores @ scores)) / spread),
-            df=residual_df if clusters is None else len(scores) - 1,
+            df=df,
+            jackknifed=jackknifed,
             classical_se=float(np.sqrt(errors @ errors / residual_df / spread)),
             residual_df=residual_df,
             controls=tuple(kept),
         )
+
+    def _left_out(self, errors: np.ndarray, model: Sequence[int], clusters: np.ndarray | None) -> np.ndarray:
+        """Give each row's error had it, or its cluster, been left out of the fit (MacKinnon and White 1985)."""
+        basis = np.linalg.qr(self.columns[:, model])[0]
+        weights = np.ones(len(errors)) if self.weights is None else self.weights
+        share_of_group = weights / np.bincount(self.groups, weights)[self.groups]
+        if clusters is None:
+            return errors * _inflation(share_of_group + (basis**2).sum(axis=1))
+        left = errors.copy()
+        for rows in np.split(np.argsort(clusters), np.bincount(clusters).cumsum()[:-1]):
+            dummies = np.sqrt(share_of_group[rows, None]) * (self.groups[rows, None] == np.unique(self.groups[rows]))
+            directions, roots, _ = np.linalg.svd(np.hstack([dummies, basis[rows]]), full_matrices=False)
+            left[rows] += directions @ ((_inflation(roots**2) - 1) * (errors[rows] @ directions))
+        return left
+
+
+def _inflation(leverage: np.ndarray) -> np.ndarray:
+    """Give 1 / (1 - leverage), and zero for what the model fits exactly, which has no error to inflate."""
+    return np.divide(1, 1 - leverage, out=np.zeros_like(leverage), where=leverage < 1 - COLLINEAR)
+
+
+def _effective(amounts: np.ndarray, units: np.ndarray) -> float:
+    """Count the equal units among which `amounts` would be as concentrated as they are among these (Kish 1965)."""
+    held = np.bincount(units, amounts)
+    return float(held.sum() ** 2 / (held @ held))

@@ -15,7 +15,7 @@ from analysis.views.places.fixed import blanked
 from . import choose, navigation, session
 
 _LASTING: dict[str, Any] = {"persist_state": "session"}
-_ERRORS = {None: "Automatic", True: "Clustered by state", False: "Robust (HC1)"}
+_ERRORS = {None: "Automatic", True: "Clustered by state", False: "Robust, not clustered"}
 
 
 def data() -> Places:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import t as student
 from sklearn.linear_model import Lasso
 from statsmodels.formula.api import wls
 
@@ -12,6 +13,8 @@ from analysis.errors import InputError, NoAnswerError
 from analysis.places.double_selection import double_lasso, estimate, select
 from analysis.places.lasso import path, plug_in_penalty
 from analysis.places.sample import Specification, draw_sample
+from analysis.places.segregation import measure_segregation
+from analysis.places.sensitivity import impact_threshold
 
 CONTROLS = tuple(f"x{i}" for i in range(8))
 MODEL = Specification(outcome="y", exposure="d", controls=CONTROLS, fixed_effects="group", raw_exposure=True)
@@ -52,6 +55,36 @@ def test_least_squares_matches_statsmodels(confounded, cluster):
     assert [ours.estimate, ours.se, ours.low, ours.high, ours.p] == pytest.approx(
         [theirs.params.d, theirs.bse.d, *theirs.conf_int().loc["d"], theirs.pvalues.d]
     )
+
+
+@pytest.mark.parametrize("cluster", [None, "group", "across"])
+def test_with_a_dominant_row_the_error_is_that_of_refitting_without_each(confounded, cluster):
+    table = confounded[:60].assign(group=lambda t: t.index % 6, across=lambda t: t.index // 5)
+    table.loc[0, "w"] = 500
+    ours = fit(table, weights="w", cluster=cluster).models["all_controls"]
+
+    def slope(rows):
+        return wls(f"y ~ d + {'+'.join(CONTROLS)} + C(group)", rows, weights=rows.w).fit().params.d
+
+    units = table[cluster] if cluster else table.index
+    shifts = [slope(table[units != unit]) - slope(table) for unit in units.unique()]
+    assert ours.se == pytest.approx(np.linalg.norm(shifts))
+    left = wls(f"d ~ {'+'.join(CONTROLS)} + C(group)", table, weights=table.w).fit().wresid
+    shares = (left**2).groupby(units).sum() / (left @ left)
+    assert ours.high - ours.estimate == pytest.approx(ours.se * student.ppf(0.975, 1 / (shares @ shares) - 1))
+
+
+@pytest.mark.parametrize("between_counties", [0, 0.2])
+def test_cook_county_does_not_make_findings_out_of_chance(census, between_counties):
+    """Segregation has no effect. Frank's threshold must agree with each interval, too."""
+    illinois, random = measure_segregation(census).loc["17001":"17203"], np.random.default_rng(0)
+    model, found = Specification(outcome="y", exposure="relative_diversity", weights="population"), 0
+    for _ in range(400):
+        deaths = random.poisson(illinois.population * 3e-4 * random.lognormal(0, between_counties, len(illinois)))
+        result = estimate(draw_sample(illinois.assign(y=np.log((deaths + 0.5) / illinois.population)), model), ())
+        assert (impact_threshold(result).impact * result.estimate > 0) == (result.p < 0.05)
+        found += result.p < 0.05
+    assert found / 400 < 0.07
 
 
 def test_each_lasso_picks_its_own_controls_and_the_union_is_kept(confounded):

@@ -141,6 +141,13 @@ def test_the_pages_command_gives_the_pages_numbers(simulated, cli):
     assert "not clustered" in " ".join(result.notes)
 
 
+def test_a_model_that_a_few_counties_carry_says_so(simulated):
+    one_state, nation = (models.double_lasso(simulated, question=Question(states=states)) for states in (("IL",), ()))
+    assert "a few counties carry the estimate" in " ".join(one_state.notes)
+    assert "jackknife" in one_state.method
+    assert "jackknife" not in nation.method
+
+
 def test_the_specification_curve_holds_the_chosen_model(simulated):
     question = Question(weighted=False, penalty="cv")
     curve = models.specification_curve(simulated, question=question).table

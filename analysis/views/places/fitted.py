@@ -65,7 +65,14 @@ class Fitted:
             notes.append(
                 f"No model with all {len(sample.controls):,} controls can be fitted to {self.chosen.n:,} rows."
             )
-        if sample.clusters is not None and (clusters := sample.clusters.max() + 1) < FEW_CLUSTERS:
+        if self.chosen.coefficient.jackknifed:
+            units = "clusters" if sample.specification.cluster else "counties" if self.measures else "rows"
+            notes.append(
+                f"With these weights a few {units} carry the estimate, as if there were about "
+                f"{self.chosen.coefficient.df + 1:.0f}. The interval is widened to allow for that; an unweighted "
+                "model may be more precise."
+            )
+        elif sample.clusters is not None and (clusters := sample.clusters.max() + 1) < FEW_CLUSTERS:
             notes.append(f"With only {clusters} clusters, the intervals are likely to be too narrow.")
         if self._rests_on_rare_events():
             notes.append(

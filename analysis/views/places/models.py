@@ -174,7 +174,8 @@ def model_method(fitted: Fitted) -> str:
     """Say how a fit was made."""
     spec, outcome = fitted.sample.specification, fitted.posed.outcome
     targets = ", ".join(f"“{fitted.label(name)}”" for name in fitted.sample.targets)
-    errors = f"clustered by {spec.cluster}" if spec.cluster else "robust to unequal variance (HC1)"
+    errors = f"clustered by {spec.cluster}" if spec.cluster else "robust to unequal variance"
+    errors += " (by the jackknife, HC3)" if fitted.chosen.coefficient.jackknifed else "" if spec.cluster else " (HC1)"
     return (
         f"Double selection (Belloni, Chernozhukov and Hansen 2014) runs an unweighted lasso on the controls for each "
         f"of {targets}, and keeps any control that one of them picks. {_HOW_PICKED[spec.penalty]} The estimate is "

@@ -45,8 +45,8 @@ _BOUNDS_METHOD = (
 _IMPACT_METHOD = (
     "Frank (2000): a confounder's impact is the product of its partial correlations with the exposure and the "
     "outcome. The threshold is the impact that moves the model's reported t to the line, which for significance "
-    "is the 5% critical t on the residual degrees of freedom. Each dot is a control's partial correlations given "
-    "the model's other controls, under the same weights, so dots and curve are on one scale."
+    "is the 5% critical t. Each dot is a control's partial correlations given the model's other controls, under the "
+    "same weights, so dots and curve are on one scale."
 )
 
 
