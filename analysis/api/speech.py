@@ -32,6 +32,7 @@ def speech(
     rating: str | None = None,
     where: Filters = None,
     vectors: Vectors | None = None,
+    download: bool = False,
     reference: File | None = None,
     study: StudyLike | None = None,
     run: str | None = None,
@@ -73,9 +74,8 @@ def speech(
     corpus = None if reference is None else (Path(reference).name, _reference_texts(reference, text or "text"))
     policy = home.policy if home else Policy()
     progress("Reading the vectors", 0.0)
-    found = runs.run(
-        said, question, open_vectors(vectors, progress=progress), policy, reference=corpus, progress=progress
-    )
+    space = open_vectors(vectors, download=download, progress=progress)
+    found = runs.run(said, question, space, policy, reference=corpus, progress=progress)
     return results(found, policy, run_id=write_run(home, found) if home else None)
 
 

@@ -23,17 +23,20 @@ AxisLike = str | tuple[Words, Words]
 """A built-in axis's name, or the words at its positive end and those at its negative end."""
 
 
-def open_vectors(vectors: Vectors, *, allow_slurs: bool = False, progress: Progress = silent) -> Space:
+def open_vectors(
+    vectors: Vectors, *, allow_slurs: bool = False, download: bool = False, progress: Progress = silent
+) -> Space:
     """Read a study's vectors, a vector file or folder, or a Hugging Face model's, once for any number of probes.
 
-    A string of the form `owner/name` that is not a path is a model, and is downloaded if need be.
+    A string of the form `owner/name` that is not a path is a model. The two of general English are downloaded if
+    need be, and any other only with `download`.
     """
     if isinstance(vectors, Space):
         space = vectors
     elif isinstance(vectors, Study):
         space = vectors.part(words_spaces.study_space)
     elif isinstance(vectors, str):
-        space = words_spaces.named_space(vectors, progress=progress)
+        space = words_spaces.named_space(vectors, download=download, progress=progress)
     else:
         space = words_spaces.path_space(Path(vectors).expanduser())
     return space.with_slurs() if allow_slurs else space

@@ -32,6 +32,20 @@ def find_model(name: str, files: Sequence[str]) -> Path | None:
     return Path(str(found[0])).parent if all(isinstance(path, str) for path in found) else None
 
 
+def obtain_model(
+    name: str, files: Sequence[str], *, download: bool, optional: Sequence[str] = (), progress: Progress = silent
+) -> Path:
+    """Give a model's folder, downloading it first only if told to: a mistyped path can look just like a name."""
+    if folder := find_model(name, files):
+        return folder
+    if not download:
+        raise InputError(
+            f"{name} is not on this machine. If it is a path, check the spelling. If it is a model on Hugging Face, "
+            "add --download (in Python, download=True) to fetch it."
+        )
+    return fetch_model(name, files, optional=optional, progress=progress)
+
+
 def fetch_model(name: str, files: Sequence[str], *, optional: Sequence[str] = (), progress: Progress = silent) -> Path:
     """Download files of a public model, unless they are already here, and give their folder.
 

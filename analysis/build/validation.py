@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..assets import has_extra
-from ..bias.hub import fetch_model, find_model, is_model_name
+from ..bias.hub import find_model, is_model_name, obtain_model
 from ..bias.slurs import is_slur
 from ..demo import labelled
 from ..disclosure.policy import Policy
@@ -110,11 +110,7 @@ def locate_encoder(name: str, *, download: bool, progress: Progress = silent) ->
         raise InputError(
             'A sentence encoder needs the `models` extra. In Undertold\'s folder, run: pip install ".[models]"'
         )
-    if folder := find_encoder(name):
-        return folder
-    if not download:
-        raise InputError(f"{name} is not on this machine. Add --download (in Python, download=True) to fetch it.")
-    return fetch_model(name, encoder.FILES, progress=progress)
+    return find_encoder(name) or obtain_model(name, encoder.FILES, download=download, progress=progress)
 
 
 def add_demo_runs(draft: Draft, study: Path, *, seed: int) -> None:

@@ -1,15 +1,10 @@
 """Commands about pronouns and coreference."""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from ..api import pronouns as api
 from ..bias.pronouns.masked import DEFAULT_MODEL
-from .terminal import Format, Repeated, print_result, progress_bar
-
-Download = Annotated[bool, Parameter(help="Fetch the model from Hugging Face if it is not on this machine.")]
+from .terminal import Download, Format, Repeated, print_result, progress_bar
 
 
 def pronoun_probe(

@@ -6,7 +6,7 @@ from typing import Literal
 from ..api import speech as api
 from ..errors import InputError
 from ..views.speech.runs import HOLDOUT, SENTENCES, SPEAKERS
-from .terminal import Format, Repeated, filters, print_result, progress_bar, tell
+from .terminal import Download, Format, Repeated, filters, print_result, progress_bar, tell
 
 _ONLY_MARKERS = "Ratings give only the markers. For the other tables, name a column of groups (--label)."
 
@@ -22,6 +22,7 @@ def speech(
     rating: str | None = None,
     where: Repeated = None,
     vectors: str | None = None,
+    download: Download = False,
     reference: Path | None = None,
     study: Path | None = None,
     run: str | None = None,
@@ -64,6 +65,7 @@ def speech(
             rating=rating,
             where=filters(where),
             vectors=vectors,
+            download=download,
             reference=reference,
             study=study,
             run=run,

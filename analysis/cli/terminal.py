@@ -17,6 +17,7 @@ from ..released import Released
 from ..views.export import to_csv, to_json
 
 Format = Annotated[Literal["table", "csv", "json"], Parameter(help="How to print the rows.")]
+Download = Annotated[bool, Parameter(help="Fetch the model from Hugging Face if it is not on this machine.")]
 Repeated = list[str] | None
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")

@@ -57,14 +57,14 @@ def download_model(name: str, *, progress: Progress = silent) -> Path:
     return hub.fetch_model(name, FILES, progress=progress)
 
 
-def model_space(name: str, *, progress: Progress = silent) -> Space:
-    """Read the input table of a model on Hugging Face, downloading it if need be."""
-    table = read_input_table(download_model(name, progress=progress), name)
+def model_space(name: str, *, download: bool = False, progress: Progress = silent) -> Space:
+    """Read the input table of a model on Hugging Face, downloading it first only if told to."""
+    table = read_input_table(hub.obtain_model(name, FILES, download=download, progress=progress), name)
     return Space(table.words, table.vectors, Source(GENERAL_MODELS.get(name, name)))
 
 
-def named_space(name: str, *, progress: Progress = silent) -> Space:
-    """Open what a name stands for. A name that looks like a mistyped path is not sent to Hugging Face."""
+def named_space(name: str, *, download: bool = False, progress: Progress = silent) -> Space:
+    """Open what a name stands for. Any `folder/name` could be a mistyped path, so it is sent out only if told to."""
     path = Path(name).expanduser()
     if name.strip() and path.exists():
         return path_space(path)
@@ -75,4 +75,4 @@ def named_space(name: str, *, progress: Progress = silent) -> Space:
             f"There is no study, file or folder at {name!r}. For a model on Hugging Face, give its owner and name, "
             f"such as {next(iter(GENERAL_MODELS))}."
         )
-    return model_space(model, progress=progress)
+    return model_space(model, download=download or model in GENERAL_MODELS, progress=progress)

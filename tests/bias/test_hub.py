@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from huggingface_hub import constants
 
+import undertold
 from analysis.bias.hub import WEIGHTS, fetch_model, find_model
 from analysis.errors import DownloadError, InputError
 
@@ -83,3 +84,25 @@ def test_pickles_and_odd_names_are_never_requested(hub, name, file):
     with pytest.raises(InputError):
         fetch_model(name, [file])
     assert not hub.requests
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["analogy", "stuides/cook", "he", "king", "she"],
+        ["weat", "stuides/cook", "--test", "math"],
+        ["speech", "talk.csv", "--text", "text", "--rating", "rating", "--vectors", "stuides/cook"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_a_name_that_could_be_a_mistyped_path_is_sent_only_on_request(hub, cli, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "talk.csv").write_text("text,rating\n" + "".join(f"A walk of {n} miles,{n}\n" for n in range(40)))
+    assert "check the spelling" in cli(*command).stderr
+    assert not hub.requests
+    assert "no public model named stuides/cook" in cli(*command, "--download").stderr
+
+
+def test_general_english_is_asked_for_by_its_name_alone(hub):
+    with pytest.raises(DownloadError, match="no public model named FacebookAI/roberta-base"):
+        undertold.open_vectors("roberta-base")

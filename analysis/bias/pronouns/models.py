@@ -16,7 +16,7 @@ import numpy as np
 from ...assets import has_extra
 from ...errors import InputError, UndertoldError
 from ...progress import Progress, silent
-from ..hub import WEIGHTS, fetch_model, find_model, is_model_name
+from ..hub import WEIGHTS, find_model, is_model_name, obtain_model
 
 INSTALL = 'pip install ".[models]"'
 MAX_CHARACTERS = 2000
@@ -43,11 +43,7 @@ def locate(model: str, *, download: bool = False, progress: Progress = silent) -
     """Give a model's folder, downloading it first only if told to."""
     if not has_extra():
         raise InputError(f"This needs the optional language-model libraries. In Undertold's folder, run: {INSTALL}")
-    if folder := find(model):
-        return folder
-    if not download:
-        raise InputError(f"{model} is not on this machine. Add --download (in Python, download=True) to fetch it.")
-    return fetch_model(model, _FILES, optional=_VOCABULARIES, progress=progress)
+    return find(model) or obtain_model(model, _FILES, download=download, optional=_VOCABULARIES, progress=progress)
 
 
 def checked_text(text: str) -> str:

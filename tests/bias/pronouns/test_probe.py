@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 import pytest
 
 import undertold
+from analysis.bias import hub
 from analysis.bias.pronouns import models
 from analysis.bias.pronouns.grammar import Case
 from analysis.bias.pronouns.masked import read_blanks
@@ -51,7 +52,7 @@ def test_small_chances_stay_readable(probability, text):
 def test_bad_input_is_refused_before_any_model_runs(cli, monkeypatch, arguments, message):
     monkeypatch.setattr(models, "has_extra", lambda: True)
     monkeypatch.setattr(models, "_WORKER", None)
-    monkeypatch.setattr(models, "fetch_model", None)
+    monkeypatch.setattr(hub, "fetch_model", None)
     done = cli(*arguments)
     assert done.returncode == 2
     assert message in done.stderr
