@@ -14,6 +14,7 @@ GROUPS = (
     "intake",
     "places",
     "words",
+    "pronouns",
     "coding",
     "validation",
     "comparison",
