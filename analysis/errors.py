@@ -3,6 +3,7 @@
 Each message says what to change and never quotes a record, so pages and the command line show it as it is.
 """
 
+import os
 import traceback
 
 
@@ -32,6 +33,11 @@ class NoAnswerError(UndertoldError):
 
 class DownloadError(UndertoldError):
     """A download that the user asked for did not arrive whole."""
+
+
+def system_reason(error: OSError) -> str:
+    """Say why the system refused, without any words that a library added. NumPy's short writes have no code."""
+    return os.strerror(error.errno) if error.errno else "the disk may be full"
 
 
 def describe_fault(error: BaseException) -> str:

@@ -4,6 +4,7 @@ _MODULES = {
     "errors": ("UndertoldError",),
     "study.study": ("open_study",),
     "api.building": ("build", "demo", "apply", "export_model", "atlas", "sweep"),
+    "api.history": ("builds",),
     "api.narratives": ("topics", "label", "weights", "prevalence", "heatmap", "regress"),
     "api.changes": ("differences", "paperwork", "trend", "movers"),
     "api.concepts": ("concepts", "define"),

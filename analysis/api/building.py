@@ -29,6 +29,7 @@ from ..text.vector_files import WordVectors, write_vectors
 from ..topics.settings import Embedding, ModelSettings, check_topics
 from ..views import atlas as atlas_views
 from ..views.wording import listed, percent
+from .questions import as_names
 
 File = str | PathLike[str]
 
@@ -58,13 +59,13 @@ def build(
     """
     folder, here = folder_of(study), Path.cwd()
     filed, home = (read_toml(Path(choices)), Path(choices).resolve().parent) if choices else ({}, here)
+    text, id, mask = (None if names is None else as_names(names) for names in (text, id, mask))
     asked_records = anchored(filed.get("records"), home) | anchored(
-        {"file": records, "text": _several(text), "id": _several(id), "roles": roles, "narratives_file": narratives},
-        here,
+        {"file": records, "text": text, "id": id, "roles": roles, "narratives_file": narratives}, here
     )
     asked_model = anchored(filed.get("model"), home) | anchored(
         {"topics": topics, "seed": seed, "embedding": embedding, "vectors": vectors, "atoms": atoms}
-        | {"mask": _several(mask), "abbreviations": abbreviations},
+        | {"mask": mask, "abbreviations": abbreviations},
         here,
     )
     with new_build(folder) as draft:
@@ -144,10 +145,6 @@ def export_model(study: StudyLike, *, vectors: File | None = None, atoms: File |
     if vectors:
         with private_files(Path(vectors)) as path:
             write_vectors(WordVectors(narratives.terms, narratives.vectors), path)
-
-
-def _several(names: str | Sequence[str] | None) -> Sequence[str] | None:
-    return [names] if isinstance(names, str) else names
 
 
 def _describe_addition(study: Study, report: Mapping[str, Any]) -> Released:

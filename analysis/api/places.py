@@ -29,9 +29,9 @@ from ..views.places import maps, tables
 from ..views.places.fitted import Fitted, fit_study, fit_table
 from ..views.places.models import describe_models, double_lasso
 from ..views.places.sensitivity import MULTIPLES, describe_bounds, omitted_variable
+from .questions import Names, as_names
 
 File = str | PathLike[str]
-Names = str | Sequence[str]
 
 
 def segregation(tracts: File | pd.DataFrame | None = None, *, groups: Mapping[str, str] | None = None) -> Released:
@@ -197,7 +197,7 @@ def _read(table: File | pd.DataFrame) -> tuple[pd.DataFrame, str]:
 
 
 def _names(given: Names) -> tuple[str, ...]:
-    names = (given,) if isinstance(given, str) else tuple(given)
+    names = as_names(given)
     return () if names == ("none",) else names
 
 

@@ -8,10 +8,10 @@ from ..progress import Progress, silent
 from ..released import Released
 from ..study.access_log import account
 from ..study.concepts import name_for
-from ..study.study import StudyLike, folder_of, open_study
+from ..study.narratives import Narratives
+from ..study.study import Study, StudyLike, folder_of, open_study
 from ..views import approval
-from ..views.subjects import split_words
-from .questions import Filters, Words, as_entries, as_where
+from .questions import Filters, Words, as_entries, as_names, as_where
 
 _LONGEST_TITLE = 120
 
@@ -59,8 +59,8 @@ def publish(
     """
     from ..publishing.release import write_published
 
-    chosen = None if tables is None else [split_words(table) if isinstance(table, str) else table for table in tables]
     opened = open_study(study)
+    chosen = None if tables is None else [_columns(opened, table) for table in tables]
     if len(title := " ".join(title.split())) > _LONGEST_TITLE:
         raise InputError(f"A title can have at most {_LONGEST_TITLE} characters.")
     return write_published(
@@ -68,9 +68,13 @@ def publish(
         folder_of(out),
         tables=chosen,
         where=as_where(where),
-        public=[public] if isinstance(public, str) else list(public),
+        public=as_names(public),
         without_rare=without_rare,
         again=again,
         by=by or account(),
         progress=progress,
     ).summary
+
+
+def _columns(study: Study, table: str | Sequence[str]) -> Sequence[str]:
+    return study.part(Narratives).factors.split(table) if isinstance(table, str) else table

@@ -11,6 +11,8 @@ Filters = Mapping[str, object] | None
 Columns = str | Iterable[str] | Mapping[str, object]
 """Columns to compare by, or each one's reference level (None for the default)."""
 Words = str | Iterable[str] | None
+Names = str | Iterable[str]
+"""One name, commas and all, or several."""
 
 
 def as_where(filters: Filters) -> Where:
@@ -33,9 +35,12 @@ def as_entries(words: Words) -> tuple[str, ...] | None:
     return split_words(words) if isinstance(words, str) else None if words is None else tuple(words)
 
 
+def as_names(names: Names) -> tuple[str, ...]:
+    """Take one name or several."""
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
 def as_on(columns: Columns) -> On:
     """Pair each column with its reference level."""
-    references = (
-        columns if isinstance(columns, Mapping) else dict.fromkeys([columns] if isinstance(columns, str) else columns)
-    )
+    references = columns if isinstance(columns, Mapping) else dict.fromkeys(as_names(columns))
     return tuple((name, None if level is None else str(level)) for name, level in references.items())

@@ -17,9 +17,9 @@ from ..study.study import Study, StudyLike, open_study
 from ..views.validation.question import Question, SetName, check_shares
 from ..views.validation.report import report_page
 from ..views.validation.results import ResultName, result, run_list
+from .questions import Names, as_names
 
 File = str | PathLike[str]
-Names = str | Iterable[str]
 
 
 def validate(
@@ -64,12 +64,13 @@ def validate(
 
     asked: dict[str, object] = {
         "label": label,
-        "text": _several(text),
+        "text": as_names(text),
         "positive": None if positive is None else str(positive),
     }
     asked |= {"model": model, "scheme": scheme, "later": later, "holdout": holdout and (holdout[0], str(holdout[1]))}
-    asked |= {"subject": subject, "site": site, "subgroups": _several(subgroups), "pool": pool, "layers": layers}
-    asked |= {"tiers": [_several(tier) for tier in _several(tiers)], "encoder": encoder and str(encoder)}
+    asked |= {"subject": subject, "site": site, "subgroups": as_names(subgroups), "pool": pool, "layers": layers}
+    tiers = [tiers] if isinstance(tiers, str) else tiers
+    asked |= {"tiers": [as_names(tier) for tier in tiers], "encoder": encoder and str(encoder)}
     choices = validated(ValidationChoices, asked | {"tune": tune, "folds": folds, "sample": sample, "seed": seed})
     # Whatever can be refused is refused before the slow part.
     check_shares(prevalence, threshold)
@@ -113,10 +114,6 @@ def runs(
     if show != "summary" or report:
         raise InputError("Name one run. `undertold runs STUDY` lists them.")
     return run_list(opened)
-
-
-def _several(names: Iterable) -> list:
-    return [names] if isinstance(names, str) else list(names)
 
 
 def _report_path(report: File | None) -> Path | None:

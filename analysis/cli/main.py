@@ -17,6 +17,7 @@ _COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     "Studies": {
         "serve": ("serve",),
         "building": ("demo", "build", "apply", "atlas", "sweep", "export_model"),
+        "history": ("builds",),
         "intake": ("quality", "data_statement"),
         "access": ("access_log",),
     },

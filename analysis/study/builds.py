@@ -17,13 +17,19 @@ from .settings import check_format
 CURRENT = "CURRENT"
 BUILDS = "builds"
 MANIFEST = "manifest.json"
+REMOVED = "removed.json"
+"""What a removed build's manifest is renamed to. It is all that stays of the build."""
 
 
 @contextmanager
 def _reading(path: Path) -> Iterator[Path]:
     try:
         yield path
-    except (OSError, ValueError, EOFError) as error:
+    except (OSError, ValueError, EOFError, KeyError) as error:
+        if any((folder / REMOVED).exists() for folder in path.parents[:2]):
+            raise DamagedError(
+                "This build has been removed. For the current one, reload the page or open the study again."
+            ) from None
         reason = error.strerror if isinstance(error, OSError) and error.strerror else "it is damaged"
         raise DamagedError(
             f"The study's {path.parent.name}/{path.name} can't be read ({reason}). "
@@ -40,6 +46,10 @@ class Stage:
     """A digest of everything that the step read."""
     facts: Mapping[str, Any]
     """What the manifest records about it."""
+
+    def is_whole(self) -> bool:
+        """Say whether each file is still there, at the size that it was written with."""
+        return file_sizes(self.folder).items() >= self.facts["files"].items()
 
     def array(self, name: str) -> np.ndarray:
         """Map `<name>.npy`, read-only, so that only the pages in use take memory."""
@@ -87,6 +97,11 @@ class Build:
     stages: Stages
 
 
+def file_sizes(folder: Path) -> dict[str, int]:
+    """Give the bytes in each of a stage's files, by name."""
+    return {path.name: path.stat().st_size for path in sorted(folder.glob("*"))}
+
+
 def current_build_id(folder: Path) -> str | None:
     """Name the build that a study serves, if it has one."""
     if not (folder / CURRENT).is_file():
@@ -99,9 +114,9 @@ def read_build(folder: Path, build_id: str) -> Build:
     """Open one of a study's builds."""
     home = folder / BUILDS / build_id
     if not re.fullmatch(r"[\w-]+", build_id) or not home.is_dir():
-        raise DamagedError(f"This study has no build named {build_id!r}. Its builds are the folders in {BUILDS}/.")
+        raise DamagedError(f"This study has no build named {build_id!r}. `undertold builds` lists its builds.")
     with _reading(home / MANIFEST) as path:
         manifest = json.loads(path.read_bytes())
-    check_format(manifest.get("format"))
-    stages = {name: Stage(home / name, stage["key"], stage["facts"]) for name, stage in manifest["stages"].items()}
+        check_format(manifest["format"])
+        stages = {name: Stage(home / name, stage["key"], stage["facts"]) for name, stage in manifest["stages"].items()}
     return Build(build_id, manifest, stages)

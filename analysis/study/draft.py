@@ -18,14 +18,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..assets import ASSETS, ROOT
-from ..errors import DamagedError, StudyError
-from .builds import BUILDS, CURRENT, MANIFEST, Stage, current_build_id, read_build
-from .files import digest_of, save_json, write_whole
+from ..errors import DamagedError, StudyError, system_reason
+from .builds import BUILDS, CURRENT, MANIFEST, Stage, current_build_id, file_sizes, read_build
+from .files import digest_of, save_json
 from .settings import FORMAT, Settings, read_settings, write_settings
 from .study import PUBLISHED
 
 _LIBRARIES = ("undertold", "numpy", "scipy", "numba", "pandas", "pyarrow", "gensim")
-_DRAFT = ".draft"
+_DRAFT, _LOCK = ".draft", ".lock"
 
 
 @dataclass(eq=False)
@@ -49,11 +49,11 @@ class Draft:
         What `make` returns goes into the manifest as the stage's facts.
         """
         key = digest_of([name, inputs, _code_digest()])
-        if name not in self.stages or self.stages[name].key != key or not _is_whole(self.stages[name]):
+        if name not in self.stages or self.stages[name].key != key or not self.stages[name].is_whole():
             out = self.folder / f".{name}-{secrets.token_hex(4)}"
             out.mkdir()
             facts = dict(make(out) or {})
-            self.stages[name] = Stage(out, key, facts | {"files": _sizes(out)})
+            self.stages[name] = Stage(out, key, facts | {"files": file_sizes(out)})
         return self.stages[name]
 
     def drop(self, *names: str) -> None:
@@ -71,7 +71,7 @@ def new_build(study: Path, *, publishing: bool = False) -> Iterator[Draft]:
         raise StudyError(f"{study} is a file. Name a folder for the study.")
     try:
         builds.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(builds / ".lock", timeout=0):
+        with only_writer(study):
             try:
                 settings, (current, before) = read_settings(study), _current_stages(study)
                 if PUBLISHED in before and not publishing:
@@ -79,26 +79,34 @@ def new_build(study: Path, *, publishing: bool = False) -> Iterator[Draft]:
                         "That folder is a published study, which anyone may open, so nothing can be built into it. "
                         "Change the restricted study, and publish again."
                     )
-                # Whoever holds the lock is the only writer, so any draft here belongs to a build that was killed.
-                shutil.rmtree(builds / _DRAFT, ignore_errors=True)
                 (builds / _DRAFT).mkdir()
                 draft = Draft(builds / _DRAFT, settings, dict(before))
                 yield draft
-                build_id = current if current and draft.stages == before else _seal(draft)
-                write_settings(study, draft.changes)
-                write_whole(study / CURRENT, f"{build_id}\n")
+                if current and draft.stages == before:
+                    write_settings(study, draft.changes)
+                else:
+                    _serve(draft)
             finally:
                 shutil.rmtree(builds / _DRAFT, ignore_errors=True)
                 if new_folders and not (study / CURRENT).exists():
                     with suppress(OSError):
-                        (builds / ".lock").unlink()
+                        (builds / _LOCK).unlink()
                         for folder in new_folders:
                             folder.rmdir()
+    except OSError as error:
+        raise StudyError(f"The build could not be written ({system_reason(error)}). The study is as it was.") from None
+
+
+@contextmanager
+def only_writer(study: Path) -> Iterator[None]:
+    """Hold the lock on a study's builds, which the system releases if the process is killed."""
+    try:
+        with FileLock(study / BUILDS / _LOCK, timeout=0):
+            # Whoever holds the lock is the only writer, so any draft here belongs to a build that was killed.
+            shutil.rmtree(study / BUILDS / _DRAFT, ignore_errors=True)
+            yield
     except Timeout:
         raise StudyError("Another build of this study is running. Wait for it to finish, or cancel it.") from None
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else "the disk may be full"
-        raise StudyError(f"The build could not be written ({reason}). The study is as it was.") from None
 
 
 def _current_stages(study: Path) -> tuple[str | None, dict[str, Stage]]:
@@ -109,8 +117,19 @@ def _current_stages(study: Path) -> tuple[str | None, dict[str, Stage]]:
     return None, {}
 
 
-def _seal(draft: Draft) -> str:
-    """Gather the stages under their names, write the manifest last, and give the folder its id."""
+def _serve(draft: Draft) -> None:
+    """Make the draft the current build. All that takes space comes before the first rename, in case the disk fills."""
+    made = datetime.now(UTC)
+    build_id, home = f"{made:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}", _seal(draft, made)
+    (draft.folder / CURRENT).write_text(f"{build_id}\n", encoding="utf-8")
+    _flush(draft.folder / CURRENT)
+    write_settings(draft.study, draft.changes)
+    home.rename(draft.study / BUILDS / build_id)
+    (draft.folder / CURRENT).replace(draft.study / CURRENT)
+
+
+def _seal(draft: Draft, made: datetime) -> Path:
+    """Gather the stages under their names, and write the manifest last."""
     home = draft.folder / "build"
     home.mkdir()
     for name, stage in draft.stages.items():
@@ -119,14 +138,11 @@ def _seal(draft: Draft) -> str:
                 _flush(path)
         shutil.copytree(stage.folder, home / name, copy_function=_link)
     stages = {name: {"key": stage.key, "facts": stage.facts} for name, stage in draft.stages.items()}
-    made = datetime.now(UTC)
     libraries = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES if find_spec(name)}
     manifest = {"format": FORMAT, "made": made.isoformat(timespec="seconds"), "libraries": libraries, "stages": stages}
     save_json(home / MANIFEST, manifest)
     _flush(home / MANIFEST)
-    build_id = f"{made:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-    home.rename(draft.folder.parent / build_id)
-    return build_id
+    return home
 
 
 def _link(source: str, target: str) -> None:
@@ -141,14 +157,6 @@ def _link(source: str, target: str) -> None:
 def _flush(path: Path) -> None:
     with path.open("rb+") as file:
         os.fsync(file.fileno())
-
-
-def _sizes(folder: Path) -> dict[str, int]:
-    return {path.name: path.stat().st_size for path in sorted(folder.glob("*"))}
-
-
-def _is_whole(stage: Stage) -> bool:
-    return _sizes(stage.folder).items() >= stage.facts["files"].items()
 
 
 @cache

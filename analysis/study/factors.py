@@ -123,6 +123,12 @@ class Factors(Mapping[str, Factor]):
         listed = f"These can: {', '.join(self)}" if self else "This study has no column with few enough values"
         raise InputError(f"No column named {name!r} can filter or group. {listed}.")
 
+    def split(self, names: str) -> tuple[str, ...]:
+        """Split a list of columns at its commas and semicolons, but for those within a column's own name."""
+        known = "|".join(map(re.escape, sorted(self, key=len, reverse=True)))
+        found = re.findall(rf"(?i)\s*((?:{known})(?=\s*(?:[,;]|$))|[^,;]*)", names)
+        return tuple(dict.fromkeys(filter(None, map(str.strip, found))))
+
     def allowed(self, where: Where) -> dict[Factor, np.ndarray]:
         """Mark the levels that `where` lets through, for each factor that it names."""
         allowed: dict[Factor, np.ndarray] = {}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import UndertoldError
 from . import runs, speech
-from .builds import BUILDS, CURRENT, MANIFEST
+from .builds import BUILDS, CURRENT, MANIFEST, REMOVED
 from .settings import SETTINGS
 from .study import Study, open_study
 
@@ -33,7 +33,8 @@ def _is_public(folder: Path, build: str | None, changed: object) -> bool:
 
 def _once_held_records(folder: Path) -> bool:
     # Names, notes and coders' answers outlive the records that they were about.
-    builds = (json.loads(path.read_bytes())["stages"] for path in (folder / BUILDS).glob(f"*/{MANIFEST}"))
+    manifests = (path for name in (MANIFEST, REMOVED) for path in (folder / BUILDS).glob(f"*/{name}"))
+    builds = (json.loads(path.read_bytes())["stages"] for path in manifests)
     return any("records" in stages and not stages["records"]["facts"]["synthetic"] for stages in builds)
 
 
