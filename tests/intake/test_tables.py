@@ -1,8 +1,10 @@
 import csv
 import gzip
 import io
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pyreadstat
@@ -91,6 +93,10 @@ WRITERS = {
     "table.json": lambda path: CLEAN.to_json(path, orient="records", indent=2),
     "table.dta": lambda path: pyreadstat.write_dta(CLEAN.fillna(""), path),
     "table.sav": lambda path: pyreadstat.write_sav(CLEAN.fillna(""), path),
+    "table.sas7bdat": lambda path: pyreadstat.write_sas7bdat(CLEAN.fillna(""), path),
+    # CLEAN as xlwt and odfpy saved it, since no dependency writes these.
+    "table.xls": lambda path: shutil.copyfile(Path(__file__).with_name(path.name), path),
+    "table.ods": lambda path: shutil.copyfile(Path(__file__).with_name(path.name), path),
     "table.xpt": lambda path: pyreadstat.write_xport(CLEAN.fillna(""), path),
 }
 
