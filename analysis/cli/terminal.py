@@ -21,6 +21,9 @@ Download = Annotated[bool, Parameter(help="Fetch the model from Hugging Face if 
 Repeated = list[str] | None
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+# A name may be "BMI >= 30" or "Sex (1=male)". And since names match whatever their punctuation, a split at the first
+# sign would take `sex!=Male` for `sex=Male`.
+_PAIR = re.compile(r"((?:\([^()]*\)|[<>!~^]\s*=|[^=])++)=(.*)", re.DOTALL)
 
 
 def print_result(result: Released, format: Format, *, brief: Iterable[str] | None = None) -> None:
@@ -46,16 +49,16 @@ def tell(sentence: str) -> None:
 
 def pairs(option: str, entries: Repeated, *, form: str) -> list[tuple[str, str]]:
     """Split a repeated `NAME=VALUE` option."""
-    split = [entry.partition("=") for entry in entries or ()]
-    if not all(name.strip() and equals for name, equals, _ in split):
+    split = [_PAIR.fullmatch(entry) for entry in entries or ()]
+    if not all(found and found[1].strip() for found in split):
         raise InputError(f"Write {option} as {form}.")
-    return [(name.strip(), value.strip()) for name, _, value in split]
+    return [(found[1].strip(), found[2].strip()) for found in split if found]
 
 
 def filters(where: Repeated) -> dict[str, list[str]]:
     """Gather `--where COL=VALUE` options by column."""
     levels: dict[str, list[str]] = {}
-    for column, level in pairs("--where", where, form="COL=VALUE, such as sex=Female"):
+    for column, level in pairs("--where", where, form="COL=VALUE, such as sex=Female, once for each level to keep"):
         levels.setdefault(column, []).append(level)
     return levels
 
