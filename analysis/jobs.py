@@ -44,9 +44,9 @@ class Job:
         code = self.process.poll()
         told: dict = {}
         with suppress(OSError):
-            # A line is whole once it has its newline, so the last piece is never read.
-            for line in self.report.read_text(encoding="utf-8").split("\n")[:-1]:
-                told |= json.loads(line)
+            for line in self.report.read_bytes().splitlines():
+                with suppress(ValueError):  # It is still being written, or a full disk cut it short.
+                    told |= json.loads(line)
         step, fraction = told.get("step", "Starting"), min(told.get("fraction", 0.0), 1.0)
         if code is None:
             return JobStatus("running", step, fraction, "")
@@ -70,6 +70,7 @@ def start(study: Path, arguments: Sequence[str]) -> Job:
     try:
         report.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         report.touch()
+        log = report.with_suffix(".log").open("wb")
     except OSError as error:
         raise StudyError(f"This needs to write in the study's folder, and can't: {error.strerror}.") from None
     environment = os.environ | {_REPORT_VARIABLE: str(report)}
@@ -77,7 +78,7 @@ def start(study: Path, arguments: Sequence[str]) -> Job:
         # In a checkout, run this same code rather than an installed copy.
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     command = [sys.executable, "-P", "-m", "undertold", *arguments]
-    with report.with_suffix(".log").open("wb") as log:
+    with log:
         process = subprocess.Popen(
             command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=log
         )
@@ -91,4 +92,4 @@ def tell_page(**news: str | float) -> None:
     """From inside a job, pass on a `step` and `fraction`, an `outcome` or a `failure`. Elsewhere, do nothing."""
     if report := os.environ.get(_REPORT_VARIABLE):
         with suppress(OSError), Path(report).open("a", encoding="utf-8") as file:
-            file.write(json.dumps(news) + "\n")
+            file.write("\n" + json.dumps(news))

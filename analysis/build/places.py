@@ -14,7 +14,7 @@ from ..places.joined import CENSUS, assemble
 from ..places.segregation import measure_segregation
 from ..places.tracts import census_2010, read_tracts
 from ..study.draft import Draft
-from ..study.files import file_digest, replacing
+from ..study.files import file_digest, make_folder, replacing
 from ..study.places import STAGE, place_choices, save_places
 from ..study.study import Study
 
@@ -90,7 +90,7 @@ def stored(study: Path, name: str, content: bytes) -> Iterator[Path]:
     """Keep a file inside the study, where only its owner can read it, unless the block fails."""
     folder = study / INPUTS / f"{_COPY}{hashlib.sha256(content).hexdigest()[:8]}"
     is_new = not folder.exists()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_folder(folder)
     try:
         with replacing(folder / name, private=True) as file:
             file.write(content)

@@ -80,11 +80,13 @@ def write_published(
         draft.stage(STAGE, counts, lambda folder: _save_counties(study, folder, counties))
         draft.changes = {"title": study.title, "crisis_line": study.settings.crisis_line, "policy": study.policy}
     published = open_study(out)
-    write_whole(out / LOG, (published.build.stages[PUBLISHED].folder / LOG).read_text(encoding="utf-8"))
     # Two releases side by side could be subtracted.
     for folder in (out / BUILDS).iterdir():
         if folder.is_dir() and folder.name != published.build.id:
             shutil.rmtree(folder)
+    # Should the disk be full, the last release's log must not pass for this one's.
+    (out / LOG).unlink(missing_ok=True)
+    write_whole(out / LOG, (published.build.stages[PUBLISHED].folder / LOG).read_text(encoding="utf-8"))
     return clearance
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..progress import Progress, silent
-from ..study.files import replacing
+from ..study.files import replacing, saving
 from ..study.study import Study
 from . import seals
 from .contents import Report, compose
@@ -56,7 +56,8 @@ def write(study: Study, out: Path, *, progress: Progress = silent) -> Written:
         notes += remarks
     _refuse_to_lose(*made)
     for path, data in made.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
+        with saving(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path, private=not study.published) as file:
             file.write(data)
     return Written(tuple(made), len(report.exhibits), (*notes, report.audit))

@@ -13,8 +13,20 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, StudyError, system_reason
 from ..released import RecordLevel
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[None]:
+    """Explain a full or read-only disk that stops the block from writing this file."""
+    try:
+        yield
+    except OSError as error:
+        raise StudyError(
+            f"{path.name} could not be saved ({system_reason(error)}). Check the folder's free space and permissions, "
+            "and try again."
+        ) from None
 
 
 @contextmanager
@@ -22,26 +34,33 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """Replace a file in one step, so that a reader sees the old one or the new and never half of it."""
     _check_folder(path)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    try:
-        draft.touch(mode=0o600 if private else 0o666)
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with saving(path):
+        try:
+            draft.touch(mode=0o600 if private else 0o666)
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 @contextmanager
 def private_files(path: Path) -> Iterator[Path]:
     """Let a writer that takes a path fill it, and any files beside it, out of sight; then place them, owner-only."""
     _check_folder(path)
-    with TemporaryDirectory(dir=path.parent) as hidden:
+    with saving(path), TemporaryDirectory(dir=path.parent) as hidden:
         yield Path(hidden, path.name)
         for written in Path(hidden).iterdir():
             written.chmod(0o600)
             written.replace(path.with_name(written.name))
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder that only its owner can open, unless it is there."""
+    with saving(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 def _check_folder(path: Path) -> None:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..errors import InputError, StudyError
 from ..released import Source
-from .files import replacing
+from .files import make_folder, replacing
 from .settings import FORMAT, check_format
 from .study import Study
 
@@ -117,7 +117,7 @@ def write_run(run: Run, folder: Path) -> None:
 
     table = pa.Table.from_pandas(run.items, preserve_index=False)
     facts = json.dumps({"format": FORMAT, **run.facts}, ensure_ascii=False)
-    folder.mkdir(mode=0o700, exist_ok=True)
+    make_folder(folder)
     with replacing(folder / f"{run.id}.parquet", private=True) as file:
         pq.write_table(table.replace_schema_metadata({_FACTS: facts}), file)
 

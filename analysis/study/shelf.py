@@ -4,8 +4,8 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +13,7 @@ from typing import Any
 
 from ..errors import StudyError, UndertoldError
 from .builds import CURRENT
-from .files import replacing, write_whole
+from .files import make_folder, replacing, saving, write_whole
 from .home import demo_folder, home, served_folder, studies_folder
 from .settings import SETTINGS
 from .study import Study, open_study
@@ -26,13 +26,13 @@ class Upload:
     """An uploaded file, where only its owner can read it. It is deleted with this object unless a study keeps it."""
 
     def __init__(self, name: str, content: bytes | memoryview) -> None:
-        with _writing():
-            _uploads().mkdir(mode=0o700, parents=True, exist_ok=True)
-            sweep()
+        make_folder(_uploads())
+        sweep()
+        with saving(_uploads()):
             self._folder = TemporaryDirectory(dir=_uploads())
-            self.path = Path(self._folder.name) / (re.sub(r"[^\w .()-]", "_", name)[-100:].strip(". ") or "records")
-            with replacing(self.path, private=True) as file:
-                file.write(content)
+        self.path = Path(self._folder.name) / (re.sub(r"[^\w .()-]", "_", name)[-100:].strip(". ") or "records")
+        with replacing(self.path, private=True) as file:
+            file.write(content)
 
 
 def list_studies(*also: Path) -> list[Study]:
@@ -55,7 +55,7 @@ def begin_study(title: str, records: Mapping[str, Any], model: Mapping[str, Any]
     import tomlkit
 
     stem = re.sub(r"[\W_]+", "-", title.lower())[:50].strip("-") or "study"
-    with _writing():
+    with saving(studies_folder() / stem):
         studies_folder().mkdir(parents=True, exist_ok=True)
         for number in count(1):
             folder = studies_folder() / (stem if number == 1 else f"{stem}-{number}")
@@ -69,7 +69,7 @@ def begin_study(title: str, records: Mapping[str, Any], model: Mapping[str, Any]
             }
             tables = {"title": title, "records": {**records, **files}, "model": model}
             write_whole(folder / CHOICES, tomlkit.dumps(tables))
-        except (OSError, StudyError):
+        except StudyError:
             shutil.rmtree(folder, ignore_errors=True)
             raise
     return folder
@@ -88,10 +88,9 @@ def keep(study: Path, file: Path) -> Path:
     if not file.is_relative_to(_uploads()):
         return file
     kept = study / "uploads" / secrets.token_hex(4) / file.name
-    with _writing():
-        kept.parent.mkdir(mode=0o700, parents=True)
-        with replacing(kept, private=True) as target, file.open("rb") as source:
-            shutil.copyfileobj(source, target)
+    make_folder(kept.parent)
+    with replacing(kept, private=True) as target, file.open("rb") as source:
+        shutil.copyfileobj(source, target)
     return kept
 
 
@@ -111,11 +110,3 @@ def sweep() -> None:
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
                 shutil.rmtree(folder)
-
-
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StudyError(f"The file could not be saved ({error.strerror}). No study has been changed.") from None

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError, StudyError
-from .files import replacing
+from .files import make_folder, replacing
 from .settings import FORMAT, check_format
 from .study import Study
 
@@ -38,7 +38,7 @@ def write_run(study: Study, run: SpeechRun) -> str:
     tables = {
         name: table.astype(object).where(table.notna(), None).to_dict("list") for name, table in run.tables.items()
     }
-    (study.folder / FOLDER).mkdir(mode=0o700, exist_ok=True)
+    make_folder(study.folder / FOLDER)
     with replacing(study.folder / FOLDER / f"{run_id}.json", private=True) as file:
         file.write(json.dumps({"format": FORMAT, "facts": run.facts, "tables": tables}).encode())
     return run_id

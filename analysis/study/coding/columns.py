@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from ...errors import InputError, StudyError
 from ...text.cells import to_numbers
-from ..files import replacing
+from ..files import make_folder, replacing
 from .log import Log
 
 _FOLDER = "coding"
@@ -27,12 +27,9 @@ def save_column(log: Log, values: np.ndarray) -> str:
     pq.write_table(pa.table({"id": log.ids, "value": values}), buffer, use_dictionary=["value"])
     content = buffer.getvalue()
     name = hashlib.sha256(content).hexdigest()[:20]
-    try:
-        (log.study.folder / _FOLDER).mkdir(mode=0o700, exist_ok=True)
-        with replacing(log.study.folder / _FOLDER / f"{name}.parquet", private=True) as file:
-            file.write(content)
-    except OSError as error:
-        raise StudyError(f"Nothing could be saved to the study's {_FOLDER} folder: {error.strerror}.") from None
+    make_folder(log.study.folder / _FOLDER)
+    with replacing(log.study.folder / _FOLDER / f"{name}.parquet", private=True) as file:
+        file.write(content)
     return name
 
 
