@@ -9,9 +9,9 @@ from analysis.api import places as api
 from analysis.intake.tables import column_names
 from analysis.places import covid_study
 from analysis.places.joined import CENSUS
-from analysis.places.names import some
 from analysis.places.segregation import GROUPS
 from analysis.study import shelf
+from analysis.text.prose import some
 from analysis.views.places.tables import county_tables
 from pages.kit import navigation, session, show, uploads
 

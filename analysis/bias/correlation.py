@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import NoAnswerError
-from ..stats.proportions import Z95
+from ..stats.ranks import spearman_interval
 
 FEWEST = 6
 
@@ -22,14 +22,13 @@ class Correlation:
 
 
 def rank_correlation(x: pd.Series, y: pd.Series) -> Correlation:
-    """Correlate ranks; the interval is Fisher's, with the variance of Bonett and Wright (2000)."""
+    """Correlate the ranks of two measures."""
     if len(x) < FEWEST or min(x.nunique(), y.nunique()) < 2:
         raise NoAnswerError(
             f"Fewer than {FEWEST} topics can be compared between these groups, or they don't differ. Widen the filters."
         )
     rho = float(x.rank().corr(y.rank()))
-    centre, margin = np.arctanh(np.clip(rho, -1 + 1e-12, 1 - 1e-12)), Z95 * np.sqrt((1 + rho**2 / 2) / (len(x) - 3))
-    return Correlation(rho, float(np.tanh(centre - margin)), float(np.tanh(centre + margin)), len(x))
+    return Correlation(rho, *spearman_interval(rho, len(x)), len(x))
 
 
 def ratio_of_shares(top: np.ndarray, bottom: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

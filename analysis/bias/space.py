@@ -12,12 +12,13 @@ import numpy as np
 
 from ..errors import InputError, NoAnswerError
 from ..released import Source
+from ..text.prose import some
 from ..text.spelling import fold
 from .slurs import HIDDEN, is_slur
 
 MAX_WORDS = 2_000
 LONGEST_WORD = 100
-_NAMED = 12
+_NAMED, _SUGGESTED = 12, 4
 COMMON = 30_000
 """How many of the commonest words a search for pairs or leaning words covers; rarer ones have noisy vectors."""
 
@@ -110,13 +111,12 @@ class Space:
 
     def explain_missing(self, words: Sequence[str]) -> str:
         """Name unknown words, with near spellings if there are only a few."""
-        shown = [f"“{self.spoken(word.strip())}”" for word in words[:_NAMED]]
-        more = f" and {len(words) - len(shown):,} more" if len(words) > len(shown) else ""
+        shown = some([f"“{self.spoken(word.strip())}”" for word in words], most=_NAMED)
         near = [spelling for word in words for spelling in self.near_spellings(word)] if len(words) <= 3 else []
         hint = f" Near spellings: {', '.join(dict.fromkeys(near))}." if near else ""
-        return f"Not in the vocabulary of {self.source.name}: {', '.join(shown)}{more}.{hint}"
+        return f"Not in the vocabulary of {self.source.name}: {shown}.{hint}"
 
-    def near_spellings(self, word: str, *, limit: int = 4) -> list[str]:
+    def near_spellings(self, word: str) -> list[str]:
         """Give the commonest words one slip away, or two if there are none and the word is long enough to tell."""
         typed = fold("_".join(word.split()))
         if not 3 <= len(typed) <= 24 or self.hides(word):
@@ -125,7 +125,7 @@ class Space:
         near = slips & known.keys()
         if not near and 5 <= len(typed) <= 16:
             near = {second for first in slips for second in _slips(first) if second in known}
-        return [self.words[row] for row in islice(self._showable(sorted(known[slip] for slip in near)), limit)]
+        return [self.words[row] for row in islice(self._showable(sorted(known[slip] for slip in near)), _SUGGESTED)]
 
     def best(self, scores: np.ndarray, n: int, *, without: Collection[int] = ()) -> list[int]:
         """Give the `n` highest-scoring rows that can be shown, but for the words `without`. -inf never ranks."""

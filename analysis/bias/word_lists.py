@@ -7,6 +7,7 @@ from typing import Any
 
 from ..assets import ASSETS
 from ..errors import InputError
+from ..text.prose import upper_first
 
 Words = tuple[str, ...]
 
@@ -46,7 +47,7 @@ class WordTest:
     def title(self) -> str:
         """The test as a menu lists it."""
         x, y, a, b = self.names
-        return f"{x[0].upper()}{x[1:]} / {y}, against {a} / {b}"
+        return f"{upper_first(x)} / {y}, against {a} / {b}"
 
 
 @cache

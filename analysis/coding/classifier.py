@@ -12,6 +12,7 @@ import numpy as np
 import scipy.sparse
 from scipy.special import expit
 
+from ..stats.directions import unit
 from ..text.stream import Stream, record_blocks
 
 FEWEST_CASES = 5
@@ -39,7 +40,7 @@ class Features:
     @cached_property
     def meanings(self) -> np.ndarray:
         """The vectors at unit length."""
-        return self.vectors / np.maximum(np.linalg.norm(self.vectors, axis=1, keepdims=True), 1e-9)
+        return unit(self.vectors)
 
     @cached_property
     def words(self) -> scipy.sparse.csr_array:

@@ -75,9 +75,8 @@ def estimate_accuracy(sizes: np.ndarray, counts: np.ndarray, *, seed: int = 0) -
     def measures(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         shares = cells / np.maximum(cells.sum(axis=(-1, -2), keepdims=True), 1e-12)
         totals = np.einsum("s,...sfp->fp...", sizes, shares)
-        return totals[1, 1] / np.maximum(totals[1].sum(axis=0), 1e-12), totals[1, 1] / np.maximum(
-            totals[:, 1].sum(axis=0), 1e-12
-        )
+        flagged, present = np.maximum([totals[1].sum(axis=0), totals[:, 1].sum(axis=0)], 1e-12)
+        return totals[1, 1] / flagged, totals[1, 1] / present
 
     possible = counts.any(axis=2, keepdims=True)
     worst, best = (

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..text.cells import find_column, to_numbers
+from ..text.prose import some
 from .agreement import Ratings
 
 MAX_VALUES = 200
@@ -275,4 +276,4 @@ def _meaning(cell: object) -> str | None:
 
 
 def _first_few(names: Sequence[str]) -> str:
-    return ", ".join(name[:40] for name in names[:12]) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
+    return some([name[:40] for name in names], most=12)

@@ -10,11 +10,11 @@ from scipy.stats import rankdata
 
 from ..errors import InputError
 from ..stats.auc import delong, delong_paired
+from ..stats.discovery import holm
 from ..stats.proportions import clopper_pearson
 from . import classical
 from .classical import Result
 from .metrics import Metric, Outputs, estimates
-from .replicability import holm
 from .resampling import bootstrap, permutation_p
 from .tree import VERY_LARGE, Choice, TestName, choose_test
 

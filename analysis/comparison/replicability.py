@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
+from ..stats.discovery import holm
+
 
 @dataclass(frozen=True, eq=False)
 class Replicability:
@@ -17,14 +19,6 @@ class Replicability:
     """Holds only if they are independent."""
     holm: np.ndarray
     """Each data set's adjusted p, in the order given."""
-
-
-def holm(p: ArrayLike) -> np.ndarray:
-    """Adjust p values so that the chance of any false rejection is held at the level."""
-    values = np.asarray(p, float)
-    order = np.argsort(values, kind="stable")
-    adjusted = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1))
-    return np.minimum(adjusted, 1)[np.argsort(order)]
 
 
 def replicability(p: ArrayLike) -> Replicability:

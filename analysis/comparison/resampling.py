@@ -21,17 +21,17 @@ _NARROW = 4
 
 def bootstrap(outputs: Outputs, metric: Metric, *, resamples: int, seed: int) -> np.ndarray:
     """Give the metric on (resamples, systems) draws of units with replacement. AUC skips draws of one class."""
-    random, labels = np.random.default_rng(seed), np.asarray(outputs.labels)
+    rng, labels = np.random.default_rng(seed), np.asarray(outputs.labels)
     if metric == "auc":
-        return _bootstrap_auc(outputs, map(_tally, _draws(outputs.n_units, resamples, random)))
+        return _bootstrap_auc(outputs, map(_tally, _draws(outputs.n_units, resamples, rng)))
     if metric == "f1":
         terms = f1_counts(labels, np.asarray(outputs.calls))
-        blocks = _totals(outputs.by_unit(terms), resamples, random)
+        blocks = _totals(outputs.by_unit(terms), resamples, rng)
         return np.concatenate([f1_of(block.reshape(-1, *terms.shape[1:])) for block in blocks])
     if not outputs.clustered:
-        return np.concatenate(list(_totals(outputs.values(metric), resamples, random))) / outputs.n_units
+        return np.concatenate(list(_totals(outputs.values(metric), resamples, rng))) / outputs.n_units
     terms = np.column_stack([outputs.values(metric), np.ones(len(outputs.units))])
-    sums = np.concatenate(list(_totals(outputs.by_unit(terms), resamples, random)))
+    sums = np.concatenate(list(_totals(outputs.by_unit(terms), resamples, rng)))
     return sums[:, :-1] / sums[:, -1:]
 
 
@@ -111,23 +111,23 @@ def _block_sizes(resamples: int, width: int) -> list[int]:
     return [min(most, resamples - done) for done in range(0, resamples, most)]
 
 
-def _totals(terms: np.ndarray, resamples: int, random: np.random.Generator) -> Iterator[np.ndarray]:
+def _totals(terms: np.ndarray, resamples: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Yield blocks of the units' flattened terms, summed over each draw."""
     (kinds, counts), units = _kinds(terms), len(terms)
     if len(kinds) < units:
         sizes = _block_sizes(resamples, len(kinds))
-        return (random.multinomial(units, counts / units, size).astype(float) @ kinds for size in sizes)
-    draws = _draws(units, resamples, random)
+        return (rng.multinomial(units, counts / units, size).astype(float) @ kinds for size in sizes)
+    draws = _draws(units, resamples, rng)
     if kinds.shape[1] <= _NARROW:
         return (np.ones(units) @ kinds.take(drawn, axis=0) for drawn in draws)
     return (_tally(drawn).astype(float) @ kinds for drawn in draws)
 
 
-def _draws(units: int, resamples: int, random: np.random.Generator) -> Iterator[np.ndarray]:
+def _draws(units: int, resamples: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Yield (block, units) units drawn with replacement."""
     for size in _block_sizes(resamples, units):
         # Scaling 32 random bits takes half the time of `integers`, and no unit's chance is off by over 2 ** -32.
-        bits = random.bit_generator.random_raw(size * units // 2 + 1).view(np.uint32)
+        bits = rng.bit_generator.random_raw(size * units // 2 + 1).view(np.uint32)
         drawn = np.multiply(bits[: size * units], units, dtype=np.int64)
         drawn >>= 32
         yield drawn.reshape(size, units)
@@ -139,11 +139,11 @@ def _tally(drawn: np.ndarray) -> np.ndarray:
     return np.bincount(places.ravel(), minlength=drawn.size).reshape(drawn.shape)
 
 
-def _swaps(counts: np.ndarray, resamples: int, random: np.random.Generator) -> Iterator[np.ndarray]:
+def _swaps(counts: np.ndarray, resamples: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Yield (block, kinds) counts of how many of each kind are swapped."""
     for size in _block_sizes(resamples, len(counts)):
         if counts.max() > 1:
-            yield random.binomial(counts, 0.5, (size, len(counts)))
+            yield rng.binomial(counts, 0.5, (size, len(counts)))
         else:
-            bits = np.frombuffer(random.bytes(size * len(counts) // 8 + 1), np.uint8)
+            bits = np.frombuffer(rng.bytes(size * len(counts) // 8 + 1), np.uint8)
             yield np.unpackbits(bits, count=size * len(counts)).reshape(size, -1)

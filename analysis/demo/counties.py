@@ -48,12 +48,12 @@ _CONTROLS: dict[str, dict[str, tuple[float, ...]]] = {
 
 def simulate_counties(segregation: pd.Series, population: pd.Series, *, seed: int = 0) -> pd.DataFrame:
     """Draw a county table, as a user might bring it, for real `segregation` and `population` indexed by FIPS code."""
-    random, rows = np.random.default_rng(seed), len(segregation)
+    rng, rows = np.random.default_rng(seed), len(segregation)
     exposure = ((segregation - segregation.mean()) / segregation.std()).fillna(0).to_numpy()
     state = pd.factorize(segregation.index.str[:2])[0]
 
     def noise(*, by_state: float) -> np.ndarray:
-        return np.sqrt(by_state) * random.normal(size=rows)[state] + np.sqrt(1 - by_state) * random.normal(size=rows)
+        return np.sqrt(by_state) * rng.normal(size=rows)[state] + np.sqrt(1 - by_state) * rng.normal(size=rows)
 
     risk = np.outer(list(TRUE_EFFECTS.values()), exposure) + [0.22 * noise(by_state=0.6) for _ in TRUE_EFFECTS]
     controls = {}
@@ -63,8 +63,8 @@ def simulate_counties(segregation: pd.Series, population: pd.Series, *, seed: in
             controls[f"{group}: {label}"] = (mean + spread * score).clip(min=0).round(2)
             risk += np.outer(effects, score)
     controls["Community: Population (log)"] = np.log(population.to_numpy()).round(2)
-    deaths = random.poisson(np.outer(_RATES, population) / 100_000 * np.exp(risk)).astype(float)
+    deaths = rng.poisson(np.outer(_RATES, population) / 100_000 * np.exp(risk)).astype(float)
     # Some small counties report nothing, as in real files.
-    deaths[:, (population < 25_000) & (random.random(rows) < 0.06)] = np.nan
+    deaths[:, (population < 25_000) & (rng.random(rows) < 0.06)] = np.nan
     counts = {name: pd.array(column, dtype="Int64") for name, column in zip(TRUE_EFFECTS, deaths, strict=True)}
     return pd.DataFrame({"FIPS": segregation.index, **counts, "Population": population.to_numpy(), **controls})

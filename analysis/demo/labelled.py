@@ -37,37 +37,37 @@ _SENTENCES = 36
 
 def generate_interviews(*, people: int = 900, seed: int = 0) -> pd.DataFrame:
     """Give a row an interview. A fifth of people are interviewed twice, and a tenth of each scale is missing."""
-    random = np.random.default_rng(seed)
-    worry, reserve, money, lonely = random.standard_normal((4, people))
+    rng = np.random.default_rng(seed)
+    worry, reserve, money, lonely = rng.standard_normal((4, people))
     money, lonely = 0.3 * worry + 0.95 * money, 0.3 * reserve + 0.95 * lonely
     mood = (worry + money + lonely + 0.5 * reserve) / 2.1
-    year = random.choice([LAST_YEAR - 2, LAST_YEAR - 1, LAST_YEAR], people, p=[0.3, 0.3, 0.4])
+    year = rng.choice([LAST_YEAR - 2, LAST_YEAR - 1, LAST_YEAR], people, p=[0.3, 0.3, 0.4])
     later = year == LAST_YEAR
     table = pd.DataFrame(
         {
             "subject": [f"S{number:05}" for number in range(1, people + 1)],
-            "site": random.choice(_SITES, people),
-            "sex": random.choice(["Female", "Male"], people),
+            "site": rng.choice(_SITES, people),
+            "sex": rng.choice(["Female", "Male"], people),
             "year": year,
-            LABEL: np.where(random.random(people) < expit(1.5 * mood - 1.1 * later), "Yes", "No"),
+            LABEL: np.where(rng.random(people) < expit(1.5 * mood - 1.1 * later), "Yes", "No"),
         }
     )
     for name, scale in zip(sum(TIERS, ()), (worry, reserve, money, lonely, mood), strict=True):
-        table[name] = np.where(random.random(people) < 0.1, np.nan, (50 + 10 * scale).round())
+        table[name] = np.where(rng.random(people) < 0.1, np.nan, (50 + 10 * scale).round())
 
     themes = [theme.split(", ") for theme in (*_SCALED, *_EVERYDAY.split("; "), _NEW)]
-    everyday = random.standard_normal((people, len(themes) - len(_SCALED) - 1))
+    everyday = rng.standard_normal((people, len(themes) - len(_SCALED) - 1))
     pulls = np.column_stack(
         [1 + np.column_stack([worry, reserve, money, lonely]), everyday, np.where(later, 1, -np.inf)]
     )
     shares = softmax(pulls, axis=1)
 
     def interview(person: int) -> str:
-        drawn = random.choice(len(themes), random.poisson(_SENTENCES) + 1, p=shares[person])
+        drawn = rng.choice(len(themes), rng.poisson(_SENTENCES) + 1, p=shares[person])
         return " ".join(
             f"{_OPENERS[opener % len(_OPENERS)]} {themes[theme][word % len(themes[theme])]}."
-            for theme, (opener, word) in zip(drawn, random.integers(60, size=(len(drawn), 2)).tolist(), strict=True)
+            for theme, (opener, word) in zip(drawn, rng.integers(60, size=(len(drawn), 2)).tolist(), strict=True)
         )
 
-    rows = np.repeat(np.arange(people), 1 + (random.random(people) < 0.2))
+    rows = np.repeat(np.arange(people), 1 + (rng.random(people) < 0.2))
     return table.iloc[rows].assign(text=[interview(person) for person in rows.tolist()]).reset_index(drop=True)

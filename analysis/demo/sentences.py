@@ -13,6 +13,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..text.prose import upper_first
+
 Slots = Mapping[str, Sequence[str]]
 
 _SLOT = re.compile(r"(\b[Aa] )?\{([^}]+)\}")
@@ -48,7 +50,7 @@ def compile_grammar(families: Sequence[tuple[Sequence[str], Slots]], facts: Sequ
                 repeat = used.count(slot) if slot in own else 0
                 back = len(used) - used.index(slot) if repeat else 0
                 rows.append((len(strings), len(options), -1 if slot in own else fact_of.get(slot, -1), repeat, back))
-                strings += options if used else [option[0].upper() + option[1:] for option in options]
+                strings += options if used else map(upper_first, options)
                 used.append(slot)
             template_starts.append(len(rows))
     return Grammar(

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..text.cells import find_column, to_fips, to_numbers
+from ..text.prose import plural, some
 from .geography import RECODED, counties, find_counties, is_planning_region
-from .names import named, plural, some
+from .names import named
 
 _CODE = r"(county |cnty |co |st ?co |5 digit )?(fips|geo ?id) ?(code|county|\d+)?|county (code|id)|geography|fips.*"
 _NAME = r"county( name.*)?|name|area name|geographic area name|location|jurisdiction|county of \w+"

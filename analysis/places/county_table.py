@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..text.prose import plural, some
 from .county_rows import locate_rows
 from .geography import RECODED
 from .kinds import is_population, looks_like_count
 from .marks import NONE, read_numbers
-from .names import named, one_spelling, plural, says, some
+from .names import named, one_spelling, says
 from .outcomes import read_age_band
 
 MOST_COLUMNS = 3_000

@@ -7,9 +7,9 @@ from http.client import HTTPException
 from urllib.request import urlopen
 
 from ..errors import DownloadError
+from ..text.prose import upper_first
 from .county_table import CountyTable
 from .measures import Measure, Measured
-from .names import upper_first
 
 TITLE = "COVID-19 study (Torrats-Espinosa 2021)"
 FILE_NAME = "merged-for-analysis.dta"

@@ -9,13 +9,14 @@ import pandas as pd
 
 from ..errors import InputError
 from ..text.cells import find_column, plain_name
+from ..text.prose import plural, some, upper_first
 from . import covid_study, kinds
 from .choices import CountyFile
 from .county_table import tidy_counties
 from .geography import counties, states_of
 from .marks import SMALL
 from .measures import RESIDENTS, Kind, Measure, Measured, find_measures
-from .names import named, plural, some, upper_first
+from .names import named
 from .segregation import INDICES, Tracts, measure_segregation
 
 CENSUS = "2010 Census"

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..text.prose import some
 from . import kinds
 from .county_table import CountyTable
 from .marks import UNSTABLE
-from .names import lower_first, race_in, says, some, words
+from .names import lower_first, race_in, says, words
 from .outcomes import ADDED, adjust_for_age, crude_rate, log_gap, log_rate, read_age_band, standard_bands
 from .segregation import COMPARED
 

@@ -1,8 +1,8 @@
-"""What a column's name says, and how counts of things are written in notes."""
+"""What a column's name says."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 import pandas as pd
@@ -45,21 +45,6 @@ def one_spelling(labels: pd.Series) -> pd.Series:
     spellings, first = text.dropna().unique(), dict[str, str]()
     plain = (unicodedata.normalize("NFKC", spelling).casefold().strip(" .") for spelling in spellings)
     return text.map({one: first.setdefault(key, one) for one, key in zip(spellings, plain, strict=True)}).astype("str")
-
-
-def plural(count: int, noun: str) -> str:
-    """Write "1 county" or "2,174 counties"."""
-    return f"{count:,} {noun if count == 1 else re.sub(r'y$', 'ie', noun) + 's'}"
-
-
-def some(names: Sequence[str], *, most: int = 5) -> str:
-    """List the first few, and say how many more there are."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
-
-
-def upper_first(label: str) -> str:
-    """Start a label with a capital, leaving the rest as it is."""
-    return label[:1].upper() + label[1:]
 
 
 def lower_first(label: str) -> str:

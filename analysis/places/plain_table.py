@@ -8,13 +8,14 @@ import pandas as pd
 
 from ..errors import InputError
 from ..text.cells import find_column, plain_name
+from ..text.prose import plural
 from .county_rows import locate_rows
 from .geography import RECODED, states_of
 from .joined import STATE
 from .kinds import RATES
 from .marks import read_numbers
 from .measures import Measure
-from .names import one_spelling, plural, says
+from .names import one_spelling, says
 from .outcomes import crude_rate, log_rate
 from .question import Posed
 from .sample import Specification

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, MissingPartError
+from ..text.prose import some
 from . import covid_study
 from .geography import state_names
 from .joined import STATE, Places
 from .kinds import DEATHS, LIMITS
 from .measures import RESIDENTS, Measure
-from .names import says, some
+from .names import says
 from .sample import FEW_CLUSTERS, Penalty, Specification
 from .segregation import EVENNESS
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .names import upper_first
+from ..text.prose import upper_first
 
 GROUPS = ("white", "black", "asian", "hispanic", "other")
 """Hispanic residents of any race are one group; the rest are non-Hispanic. `asian` includes Pacific Islanders."""

@@ -10,8 +10,9 @@ import pyarrow.parquet as pq
 
 from ..errors import InputError
 from ..text.cells import find_column, to_fips, to_numbers
+from ..text.prose import plural
 from .geography import FOLDER, RECODED
-from .names import named, plural, race_in, says, words
+from .names import named, race_in, says, words
 from .segregation import GROUPS, Tracts
 
 # Line numbers in the two Census Bureau tables of Hispanic origin by race.

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..stats.proportions import Z95
-
 
 @dataclass(frozen=True, eq=False)
 class Calls:
@@ -46,11 +44,3 @@ def count_calls(labels: np.ndarray, chances: np.ndarray, thresholds: ArrayLike) 
     cuts, sides = np.asarray(thresholds, float), (np.sort(chances[labels]), np.sort(chances[~labels]))
     hits, alarms = (len(side) - np.searchsorted(side, cuts) for side in sides)
     return Calls(cuts, hits, alarms, len(sides[0]), len(sides[1]))
-
-
-def wilson(shares: np.ndarray, total: int) -> tuple[np.ndarray, np.ndarray]:
-    """Give Wilson's 95% interval for shares of a total."""
-    pull = Z95**2 / total
-    margin = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
-    low, high = (np.clip((shares + pull / 2 + side * margin) / (1 + pull), 0, 1) for side in (-1, 1))
-    return low, high

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..progress import Progress, silent
+from ..stats.directions import unit
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -53,4 +54,4 @@ def encode(texts: Sequence[str], folder: Path, *, progress: Progress = silent) -
                 np.add.at(sums, [owners[one] for one in batch], states.sum(dim=1).numpy())
                 done += length * len(batch)
                 progress("Reading the texts with the sentence encoder", done / lengths.sum())
-    return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    return unit(sums)

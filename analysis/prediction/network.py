@@ -43,14 +43,14 @@ class Network:
 
     def fit(self, train: np.ndarray, settings: Sequence[int]) -> Fit:
         """Train with Adam, scoring every item as each setting's number of steps is reached."""
-        inputs, random = self.features(train).astype(np.float32), np.random.default_rng(self.seed)
+        inputs, rng = self.features(train).astype(np.float32), np.random.default_rng(self.seed)
         targets = [Targets.of(tier[train]) for tier in (*self.tiers, self.labels[:, None].astype(float))]
-        net = Layers(inputs.shape[1], [tier.values.shape[1] for tier in targets], self.layers - 1, random)
+        net = Layers(inputs.shape[1], [tier.values.shape[1] for tier in targets], self.layers - 1, rng)
         rows, stops, margins = inputs[train], [self.steps[number] for number in settings], []
         mean, square = np.zeros((2, len(net.weights)), np.float32)
         batch = max(_BATCH, len(rows) // 32)
         for step in range(1, stops[-1] + 1):
-            drawn = random.integers(len(rows), size=(MEMBERS, batch))
+            drawn = rng.integers(len(rows), size=(MEMBERS, batch))
             gradient = net.gradient(rows[drawn], targets, drawn) + _DECAY * net.weights
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
@@ -94,7 +94,7 @@ class Targets:
 class Layers:
     """The weights of every member, as views of one flat array so that a step of Adam is a few operations."""
 
-    def __init__(self, inputs: int, outputs: Sequence[int], depth: int, random: np.random.Generator) -> None:
+    def __init__(self, inputs: int, outputs: Sequence[int], depth: int, rng: np.random.Generator) -> None:
         widths = [inputs, *[WIDTH] * depth]
         shapes = list(pairwise(widths))
         for tier, count in enumerate(outputs):
@@ -108,7 +108,7 @@ class Layers:
             for flat in (self.weights, self._gradient)
         )
         for layer, shape in zip(self._layers, shapes, strict=True):
-            layer[:, :-1] = random.normal(0, np.sqrt(2 / sum(shape)), layer[:, :-1].shape)
+            layer[:, :-1] = rng.normal(0, np.sqrt(2 / sum(shape)), layer[:, :-1].shape)
 
     def forward(self, inputs: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """Give what went into each layer, and each tier's (members, items, targets) outputs."""

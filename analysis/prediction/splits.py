@@ -51,8 +51,8 @@ class Plan:
         if self.rebalanced:
             others, cases = np.bincount(self.labels[self.development & ~train], minlength=2)
             # Drawn anew for each fold: always dropping the same items would itself give the label away.
-            random = np.random.default_rng([self.seed, test[0]])
-            spares = random.permutation(np.flatnonzero(train & (self.labels == (others > cases))))
+            rng = np.random.default_rng([self.seed, test[0]])
+            spares = rng.permutation(np.flatnonzero(train & (self.labels == (others > cases))))
             train[spares[: min(abs(cases - others), len(spares) // 10)]] = False
         return train
 
@@ -60,7 +60,7 @@ class Plan:
 def plan_folds(examples: Examples, *, scheme: Scheme, folds: int, seed: int) -> Plan:
     """Lay out a scheme. An external item whose person is also in the development set joins that person's fold."""
     labels, clusters, development = examples.labels, examples.clusters, ~examples.external
-    random = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     units = examples.sites if scheme == "site" else clusters
     count = len(np.unique(units[development]))
     if scheme == "kfold" and folds > count:
@@ -70,7 +70,7 @@ def plan_folds(examples: Examples, *, scheme: Scheme, folds: int, seed: int) -> 
             f"Leaving out one {scheme} at a time would take {count:,} fits, and the limit is {MOST_FOLDS:,}. "
             "Use k-fold, which also keeps each person's texts together."
         )
-    fold = _deal(units, labels, development, folds if scheme == "kfold" else count, random)
+    fold = _deal(units, labels, development, folds if scheme == "kfold" else count, rng)
     parts = [(fold >= 0) & (fold % BLOCKS == number) for number in range(min(BLOCKS, fold.max() + 1))]
     fold_of_cluster = np.full(clusters.max() + 1, -1)
     fold_of_cluster[clusters[development]] = fold[development]
@@ -81,7 +81,7 @@ def plan_folds(examples: Examples, *, scheme: Scheme, folds: int, seed: int) -> 
         tests = [part & pool for part in parts if (part & pool).any()]
         for fresh in (False, True):
             if fresh:
-                inner = _deal(clusters, labels, pool, BLOCKS, random)
+                inner = _deal(clusters, labels, pool, BLOCKS, rng)
                 tests = [inner == number for number in range(inner.max() + 1)]
             splits = [(_apart(pool, test, clusters), test) for test in tests]
             if len(splits) >= 3 and all(
@@ -110,13 +110,11 @@ def _apart(pool: np.ndarray, test: np.ndarray, clusters: np.ndarray) -> np.ndarr
     return pool & ~tested[clusters]
 
 
-def _deal(
-    units: np.ndarray, labels: np.ndarray, pool: np.ndarray, hands: int, random: np.random.Generator
-) -> np.ndarray:
+def _deal(units: np.ndarray, labels: np.ndarray, pool: np.ndarray, hands: int, rng: np.random.Generator) -> np.ndarray:
     """Deal whole units into folds of like size and share of cases; -1 outside the pool."""
     codes = np.unique(units[pool], return_inverse=True)[1]
     sizes = np.bincount(codes)
-    order = np.lexsort((random.random(len(sizes)), -sizes, np.bincount(codes, labels[pool]) / sizes))
+    order = np.lexsort((rng.random(len(sizes)), -sizes, np.bincount(codes, labels[pool]) / sizes))
     fold = np.full(len(units), -1)
     fold[pool] = np.argsort(order)[codes] % hands
     return fold

@@ -13,11 +13,11 @@ import pandas as pd
 
 from ..assets import ASSETS
 from ..disclosure.gate import release_public
-from ..places.names import plural
 from ..released import Released
 from ..study.narratives import Narratives, records_digest
 from ..study.published import PERIOD, RARE
 from ..study.study import Study
+from ..text.prose import plural
 from ..views.approval import counts_suicides
 from ..views.statement import for_publication
 from ..views.wording import listed, percent

@@ -39,7 +39,7 @@ SERIF = "+mj-lt"
 """The theme's heading font."""
 
 _TITLE = Box(MARGIN, 0.35, ACROSS, 0.75)
-_BODY = Box(MARGIN, 1.3, ACROSS, 5.5)
+BODY = Box(MARGIN, 1.3, ACROSS, 5.5)
 _COLOURS = {"dk1": style.INK, "lt1": style.PAPER, "dk2": style.MUTED, "lt2": style.GRID, "hlink": style.TEAL}
 _COLOURS |= {f"accent{number}": colour for number, colour in enumerate(style.SERIES[:6], 1)}
 _TITLE_ONLY = 5
@@ -67,7 +67,7 @@ def new_deck(title: str) -> Any:
         deck.slide_layouts.remove(spare)
     for shape in [*list(master.placeholders)[2:], *list(layout.placeholders)[1:]]:
         shape.element.getparent().remove(shape.element)
-    for shape, box in zip(master.placeholders, (_TITLE, _BODY), strict=True):
+    for shape, box in zip(master.placeholders, (_TITLE, BODY), strict=True):
         place(shape, box)
     heading = master.element.xpath("p:txStyles/p:titleStyle/a:lvl1pPr")[0]
     heading.set("algn", "l")

@@ -22,6 +22,7 @@ from . import charts, pictures, seals
 from .contents import CAUTION, Exhibit, Report
 from .deck import (
     ACROSS,
+    BODY,
     MARGIN,
     MUTED,
     ORANGE,
@@ -42,7 +43,6 @@ from .receipts import Receipts, read_receipts
 _ABOVE = Box(MARGIN, 1.15, ACROSS, 0.95), Box(MARGIN, 2.2, ACROSS, 4.2)
 _BESIDE = Box(MARGIN, 1.3, 2.95, 3.3), Box(3.8, 1.25, ACROSS - 3.2, 5.65)
 _NOTES_BELOW, _NOTES_BESIDE = Box(MARGIN, 6.42, ACROSS, 0.52), Box(MARGIN, 4.7, 2.95, 2.2)
-_BODY = Box(MARGIN, 1.3, ACROSS, 5.5)
 _FOOT = 7.02
 _FEWEST_PIXELS = 68
 """To the inch: figures' 14-pixel type is then 15 points."""
@@ -178,12 +178,12 @@ def _prose(deck: Any, report: Report, title: str, paragraphs: Sequence[tuple[str
         groups[-1].append(pair)
     pages: list[list[tuple[str, str]]] = []
     for group in groups:
-        if not pages or depth([" ".join(pair) for pair in pages[-1] + group], ACROSS, size) > _BODY.height:
+        if not pages or depth([" ".join(pair) for pair in pages[-1] + group], ACROSS, size) > BODY.height:
             pages.append([])
         pages[-1] += group
     for at, page in enumerate(pages):
         slide = add_slide(deck, title + ", continued" * bool(at))
-        add_text(slide, page, _BODY, size, name=title)
+        add_text(slide, page, BODY, size, name=title)
         _foot(deck, slide, report.synthetic, report.title)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..released import SHOWN, WITHHELD
+from ..text.prose import some, upper_first
 from .receipts import Cell
 
 _HEADINGS = {
@@ -83,7 +84,7 @@ def as_cell(value: Cell) -> Cell:
 
 
 def _heading(name: str) -> str:
-    return _HEADINGS.get(name) or name[:1].upper() + name[1:].replace("_", " ")
+    return _HEADINGS.get(name) or upper_first(name.replace("_", " "))
 
 
 def _cell(value: Cell, name: str, names: Sequence[str]) -> str:
@@ -95,8 +96,7 @@ def _cell(value: Cell, name: str, names: Sequence[str]) -> str:
         case bool():
             return "yes" if value else "no"
         case list():
-            more = len(value) - _LONGEST_LIST
-            return ", ".join(value[:_LONGEST_LIST]) + f" and {more} more" * (more > 0)
+            return some(value, most=_LONGEST_LIST)
     if name in ("p", "q", "p_holm"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     if is_share(name, names):

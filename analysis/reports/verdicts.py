@@ -9,6 +9,7 @@ from ..disclosure.gate import release_public
 from ..progress import Progress, silent
 from ..released import Released, Source
 from ..study.study import Study
+from ..text.prose import plural
 from .comparing import Difference, Table
 from .files import open_report
 from .methods import figures_in_words, made_up
@@ -56,10 +57,9 @@ def _figure(number: int, one: Check) -> list[Cell]:
     receipt, outcome = one.receipt, one.as_made if one.as_made.verdict == DIFFERS else one.now
     example = _example(max(outcome.differences, key=lambda cell: cell.weight), one) if outcome.differences else ""
     for change in ("added", "gone"):
-        if (
-            rows := len({cell.row for cell in outcome.differences if cell.change == f"row {change}"})
-        ) and "→" in example:
-            example += f"; {rows:,} row{'s' * (rows > 1)} {change}"
+        rows = {cell.row for cell in outcome.differences if cell.change == f"row {change}"}
+        if rows and "→" in example:
+            example += f"; {plural(len(rows), 'row')} {change}"
     why = "; ".join(dict.fromkeys([*one.as_made.why, *one.now.why]))
     return [
         *(number, receipt.title, Table(receipt.columns, receipt.rows).numbers(), one.as_made.verdict, one.now.verdict),

@@ -54,7 +54,7 @@ def analyse(
     At most about `sentences` are unpacked. A probe is a word that `word_floor` speakers use and that isn't hidden.
     """
     progress("Finding content words", 0.0)
-    random, said = np.random.default_rng(seed), [split_sentences(texts) for texts in speakers.texts]
+    rng, said = np.random.default_rng(seed), [split_sentences(texts) for texts in speakers.texts]
     lexicon = make_lexicon(words, vectors, {word for one in said for sentence in one for word in sentence})
     speeches = look_up(said, lexicon)
     known = _known_share(speeches)
@@ -68,10 +68,8 @@ def analyse(
             f"Only {len(probes)} common words are used by {word_floor} or more speakers, and latent content needs "
             f"{content.FEWEST_PROBES}. Give more speakers, or more of what each one said."
         )
-    sampled = _sample(speeches, sentences, random)
-    probed = (
-        _probe(_sample(speeches, _PROBED_SENTENCES, random), lexicon, probes, reference) if speakers.grouped else None
-    )
+    sampled = _sample(speeches, sentences, rng)
+    probed = _probe(_sample(speeches, _PROBED_SENTENCES, rng), lexicon, probes, reference) if speakers.grouped else None
 
     table, survivors = measures.measure(sampled, lexicon, seed=seed, progress=portion(progress, 0.03, 0.92))
     with_length = measures.against_ratings(table[["density"]], table["sentence_length"].to_numpy())["rho"][0]
@@ -129,16 +127,14 @@ def _enough_said(speeches: Sequence[Speech], *, grouped: bool) -> np.ndarray:
     return counts >= (min(np.quantile(counts[counts > 0], 0.1, method="lower"), _AMPLE) if grouped else 1)
 
 
-def _sample(speeches: Sequence[Speech], budget: int, random: np.random.Generator) -> list[Speech]:
+def _sample(speeches: Sequence[Speech], budget: int, rng: np.random.Generator) -> list[Speech]:
     """Draw sentences from those who said most, so that all together have no more than the budget, or one each."""
     counts = np.sort([len(speech.sentences) for speech in speeches])
     # What each speaker from this one up could have, if those before kept all theirs.
     shares = (budget - np.cumsum(counts) + counts) // np.arange(len(counts), 0, -1)
     most = max(int(shares[np.argmax(shares < counts)]), 1) if counts.sum() > budget else counts[-1]
     return [
-        replace(
-            speech, sentences=[speech.sentences[place] for place in random.permutation(len(speech.sentences))[:most]]
-        )
+        replace(speech, sentences=[speech.sentences[place] for place in rng.permutation(len(speech.sentences))[:most]])
         for speech in speeches
     ]
 

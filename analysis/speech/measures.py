@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from ..progress import Progress, silent
-from ..stats.proportions import Z95
+from ..stats.ranks import spearman_interval
 from .sentences import Lexicon, Speech, shuffle_words
 from .unpacking import unpack
 
@@ -17,9 +17,9 @@ def measure(
     speakers: Sequence[Speech], lexicon: Lexicon, *, seed: int, progress: Progress = silent
 ) -> tuple[pd.DataFrame, float]:
     """Give a row a speaker, which must not leave the library, and the median count of surviving weights."""
-    random, lengths = np.random.default_rng(seed), np.linalg.norm(lexicon.vectors, axis=1)
+    rng, lengths = np.random.default_rng(seed), np.linalg.norm(lexicon.vectors, axis=1)
     spoken = [rows for speech in speakers for rows in speech.sentences]
-    shuffled = [rows for speech in speakers for rows in shuffle_words(speech.sentences, random)]
+    shuffled = [rows for speech in speakers for rows in shuffle_words(speech.sentences, rng)]
     unpacked, sizes = unpack(spoken + shuffled, lexicon.vectors, progress=progress), np.array(list(map(len, spoken)))
     density, control = unpacked.meanings.reshape(2, -1) / sizes
     sentences = {
@@ -65,8 +65,8 @@ def against_ratings(measures: pd.DataFrame, ratings: np.ndarray) -> pd.DataFrame
             pair -= design @ np.linalg.lstsq(design, pair)[0]
         if values.std() > _rounding(values) and (pair.std(axis=0) > 1e-6).all():
             rho, p = stats.pearsonr(*pair.T)
-            centre, margin = np.arctanh(rho * (1 - 1e-12)), Z95 * np.sqrt((1 + rho**2 / 2) / (len(values) - 3))
-            row |= {"rho": rho, "low": np.tanh(centre - margin), "high": np.tanh(centre + margin), "p": p}
+            low, high = spearman_interval(rho, len(values))
+            row |= {"rho": rho, "low": low, "high": high, "p": p}
         rows.append(row)
     return pd.DataFrame(rows, columns=["measure", "mean", "rho", "low", "high", "p"])
 

@@ -31,9 +31,9 @@ class Fitted:
 
 def deal(labels: np.ndarray, *, holdout: float, seed: int) -> np.ndarray:
     """Give each speaker a fold, or -1 for the holdout, keeping the share of cases about the same in each."""
-    random, folds = np.random.default_rng(seed), np.empty(len(labels), int)
+    rng, folds = np.random.default_rng(seed), np.empty(len(labels), int)
     for side in (labels, ~labels):
-        place = random.permutation(side.sum()) - max(round(holdout * side.sum()), 2)
+        place = rng.permutation(side.sum()) - max(round(holdout * side.sum()), 2)
         folds[side] = np.where(place < 0, -1, place % FOLDS)
     return folds
 

@@ -93,9 +93,9 @@ def look_up(speakers: Iterable[list[list[str]]], lexicon: Lexicon) -> list[Speec
     return [speech(sentences) for sentences in speakers]
 
 
-def shuffle_words(sentences: list[list[int]], random: np.random.Generator) -> list[list[int]]:
+def shuffle_words(sentences: list[list[int]], rng: np.random.Generator) -> list[list[int]]:
     """Deal a speaker's words out again, keeping their vocabulary and each sentence's length."""
-    words = iter(random.permutation([row for rows in sentences for row in rows]).tolist())
+    words = iter(rng.permutation([row for rows in sentences for row in rows]).tolist())
     return [list(islice(words, len(rows))) for rows in sentences]
 
 

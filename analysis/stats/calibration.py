@@ -7,6 +7,7 @@ from scipy.special import expit, logit
 
 _EDGE = 1e-12
 _RIDGE = 1e-9
+_FOLDS = 10
 
 
 @dataclass(frozen=True)
@@ -80,12 +81,12 @@ def fit_sigmoid(labels: np.ndarray, scores: np.ndarray, *, rising: bool = False)
     return Sigmoid(float(intercept - slope * centre / spread), float(slope / spread))
 
 
-def recalibrated(labels: np.ndarray, chances: np.ndarray, clusters: np.ndarray, *, folds: int = 10) -> np.ndarray:
+def recalibrated(labels: np.ndarray, chances: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """Refit intercept and slope to this set. Each item gets a fit that left its cluster out, so the gain is honest."""
     codes, odds = np.unique(clusters, return_inverse=True)[1], log_odds(chances)
     # Dealing the clusters out in order of their share of cases gives every fold about the same share.
     order = np.argsort(np.bincount(codes, labels) / np.bincount(codes), kind="stable")
-    fold, mended = np.argsort(order)[codes] % folds, np.empty(len(labels))
+    fold, mended = np.argsort(order)[codes] % _FOLDS, np.empty(len(labels))
     for held in (fold == number for number in np.unique(fold)):
         mended[held] = fit_sigmoid(labels[~held], odds[~held], rising=True)(odds[held])
     return mended

@@ -45,3 +45,11 @@ def effective_totals(shares: np.ndarray, variances: np.ndarray, totals: np.ndarr
     """Size the simple sample that would be as precise, capped at the real one (Korn and Graubard 1998)."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.fmin(shares * (1 - shares) / variances, totals)
+
+
+def wilson(shares: np.ndarray, total: int) -> tuple[np.ndarray, np.ndarray]:
+    """Give Wilson's 95% interval for shares of a total."""
+    pull = Z95**2 / total
+    margin = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
+    low, high = (np.clip((shares + pull / 2 + side * margin) / (1 + pull), 0, 1) for side in (-1, 1))
+    return low, high

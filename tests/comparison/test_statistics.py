@@ -15,8 +15,9 @@ from analysis.comparison import classical, resampling
 from analysis.comparison.columns import scored
 from analysis.comparison.contest import Contest
 from analysis.comparison.metrics import Outputs, estimates
-from analysis.comparison.replicability import holm, replicability
+from analysis.comparison.replicability import replicability
 from analysis.comparison.tree import choose_test
+from analysis.stats.discovery import holm
 
 PLAIN = {
     "auc": roc_auc_score,

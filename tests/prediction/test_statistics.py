@@ -9,9 +9,10 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from analysis.errors import InputError
-from analysis.prediction.decisions import count_calls, wilson
+from analysis.prediction.decisions import count_calls
 from analysis.stats.auc import Area, delong, delong_paired
 from analysis.stats.calibration import brier, calibration, fit_sigmoid, recalibrated
+from analysis.stats.proportions import wilson
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,7 @@ _PARTICIPLE = re.compile(r"\w\w[^e]ed$")
 _OBJECT_OPENERS = WORDS["possessives"] | {"a", "an", "the", "me", "him", "them", "us", "it", "himself", "herself"}
 _QUESTION_WORDS = frozenset({"", "how", "what", "when", "where", "why", "who", "nor", "neither", "so", "or", "and"})
 _JOINERS = frozenset({"and", "but", "or", "then", "yet"})
+_COUNTING = frozenset({"every", "last", "next", "one", "two", "three", "four", "several", "many"})
 _NEW_CLAUSE = (WORDS["conjunctions"] - _JOINERS) | {"i", "we", "they", "he", "she", "xe", "ze"}
 
 
@@ -68,17 +69,7 @@ def _possesses(words: Words, at: int) -> bool:
 
 def _tells_when(words: Words, at: int) -> bool:
     """Recognise "last night" and "two days ago", but not "last day of work" or "two month checkup"."""
-    counts = words[at].isdigit() or words[at] in (
-        "every",
-        "last",
-        "next",
-        "one",
-        "two",
-        "three",
-        "four",
-        "several",
-        "many",
-    )
+    counts = words[at].isdigit() or words[at] in _COUNTING
     following = words.after(at + 1)
     return (
         counts

@@ -8,12 +8,12 @@ import numpy as np
 from ...places.double_selection import DoubleLasso, Estimate, double_lasso
 from ...places.joined import CENSUS
 from ...places.measures import Measure
-from ...places.names import plural, some
 from ...places.question import Posed, Question, pose
 from ...places.sample import FEW_CLUSTERS, Sample, draw_sample
 from ...released import Source
 from ...study.places import load_places
 from ...study.study import Study
+from ...text.prose import plural, some
 from ..wording import listed
 from .fixed import check_live
 

@@ -12,13 +12,14 @@ from ...places import marks
 from ...places.geography import counties, find_counties, state_names
 from ...places.joined import Places
 from ...places.measures import RESIDENTS, Measure
-from ...places.names import lower_first, plural
+from ...places.names import lower_first
 from ...places.question import among_states, default_exposure, outcomes
 from ...released import SHOWN, UNRELIABLE, WITHHELD, Released, Source
 from ...study.factors import Factor, Where
 from ...study.narratives import Narratives, has_narratives
 from ...study.places import load_places
 from ...study.study import Study
+from ...text.prose import plural
 from ..prevalence import SHARES_METHOD
 from ..subjects import Subject, find_outcome
 from .fitted import source_of

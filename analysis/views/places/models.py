@@ -12,12 +12,13 @@ from ...errors import NoAnswerError
 from ...places.double_selection import Estimate, estimate, select
 from ...places.marks import SUPPRESSED
 from ...places.measures import RESIDENTS, Measure
-from ...places.names import lower_first, plural
+from ...places.names import lower_first
 from ...places.question import Question, pose, sibling_indices
 from ...places.sample import Sample, compare_dropped, draw_sample
 from ...released import Released
 from ...study.places import load_places
 from ...study.study import Study
+from ...text.prose import plural
 from .fitted import Fitted, fit_study, source_of
 from .fixed import fixed_when_published
 from .wording import change, number, rises_with_segregation

@@ -8,7 +8,6 @@ import pandas as pd
 from ...disclosure.gate import release_public
 from ...errors import InputError, NoAnswerError
 from ...places.double_selection import estimate
-from ...places.names import plural, some
 from ...places.question import Question
 from ...places.sensitivity import (
     SHARE_REMOVED,
@@ -21,6 +20,7 @@ from ...places.sensitivity import (
 )
 from ...released import Released
 from ...study.study import Study
+from ...text.prose import plural, some
 from ..wording import percent
 from .fitted import Fitted, fit_study
 from .fixed import fixed_when_published

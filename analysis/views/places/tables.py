@@ -4,11 +4,11 @@ import pandas as pd
 
 from ...disclosure.gate import release_public
 from ...places.geography import counties
-from ...places.names import plural
 from ...places.segregation import Tracts, measure_segregation
 from ...released import Released, Source
 from ...study.places import load_places
 from ...study.study import Study
+from ...text.prose import plural
 
 INDEX_METHOD = (
     "Indices compare each county's census tracts with the county as a whole, from 0 (every tract has the county's "

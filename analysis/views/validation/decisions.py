@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from ...disclosure.gate import partners
 from ...disclosure.policy import Policy
 from ...errors import InputError, NoAnswerError
-from ...prediction.decisions import Calls, count_calls, wilson
+from ...prediction.decisions import Calls, count_calls
 from ...released import WITHHELD, Released
 from ...stats.auc import delong
 from ...stats.calibration import recalibrated
+from ...stats.proportions import wilson
 from ...study.runs import SUBGROUP, arrays
 from ..wording import percent
 from .method import BLURRED
