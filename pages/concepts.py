@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from analysis.errors import NoAnswerError
 from analysis.figures.shares import share_dots
 from analysis.views import concepts as views
 from analysis.views.overview import groupings
@@ -17,9 +18,11 @@ left, right = st.columns(2, gap="large")
 with left:
     name = concept.pick()
     with show.problems():
-        draft = concept.edit(name)
-        concept.save(name, draft)
-        with right:
+        if draft := concept.edit(name):
+            concept.save(name, draft)
+        with right, show.problems():
+            if not draft:
+                raise NoAnswerError("Type a few words, or pick a topic. The count and suggestions follow as you go.")
             count = session.ask(views.concept_count, concept=draft, where=where)
             show.finding(count)
             show.notes(*count.notes)

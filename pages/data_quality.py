@@ -80,6 +80,8 @@ elif part == "sites":
 else:
     result = session.ask(statement)
     show.finding(result)
+    if filters.where():
+        st.caption("The statement is about the whole study, so the filters don't apply to it.")
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, name, text in (
             ("statement", "data-statement", as_text(result)),

@@ -13,7 +13,7 @@ show.content_notice()
 
 if has_topics(session.study()):
     records = session.ask(contents, where=filters.where())
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         for name, value in records.details["summary"].items():
             st.metric(name, show.inert(value), width="content")
 

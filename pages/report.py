@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.kit import access, choose, navigation, report, show
+from pages.kit import access, choose, navigation, publishing, report, session, show
 
 TASKS = {"make": "Make a report", "check": "Check a report"}
 TITLES = {"make": "What can I hand on?", "check": "Do an earlier report's numbers hold?"}
@@ -34,6 +34,8 @@ else:
         report.download(made, ".xlsx", "Download the workbook")
     if not made.receipts.published:
         st.warning(show.inert(made.audit))
+    elif access.can_change():
+        publishing.offer_log(session.folder())
 
     st.header("What is in it")
     for exhibit in made.exhibits:

@@ -24,6 +24,7 @@ run = validation.chosen_run()
 if run is None:
     validation_form.draw()
 else:
+    validation_form.keep()
     titles = {name: title for name, (title, _) in RESULTS.items()}
     name = choose.buttons("Result", titles, key="show", label_visibility="collapsed")
     sentence, headline = st.container(), session.ask(stored, run=run)

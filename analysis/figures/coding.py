@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from ..released import UNRELIABLE, WITHHELD, Released
 from .shares import intervals
 from .style import GRID, MUTED, ORANGE, framed, muted, plain, rows_layout
+from .tall import axis_in_view
 
 _ROW = 25
 
@@ -26,6 +27,8 @@ def agreement_dots(released: Released) -> go.Figure:
     beside = [
         muted("undefined")
         if np.isnan(row.value)
+        else f"<b>{row.value:.1%}</b> " + muted(f"({row.low:.1%} to {row.high:.1%})")
+        if row.measure == "percent"
         else f"<b>{row.value:.2f}</b> " + muted(f"({row.low:.2f} to {row.high:.2f})")
         for row in table.itertuples()
     ]
@@ -82,7 +85,7 @@ def _shares(released: Released, table: pd.DataFrame, traces: list[dict[str, Any]
 
 def _share_in_words(row: dict[str, Any]) -> str:
     if row["status"] == WITHHELD:
-        return muted("no estimate: too few reviews" if "reason" in row else "withheld")
+        return muted("too few reviews or cases" if "reason" in row else "withheld")
     flag = " unreliable" * (row["status"] == UNRELIABLE)
     words = f"<b>{row['share']:.1%}</b> " + muted(f"({row['low']:.1%} to {row['high']:.1%}){flag}")
     return f"{words}  about {row['count']:,}" if pd.notna(row.get("count")) else words
@@ -105,4 +108,4 @@ def _rows(
 ) -> go.Figure:
     layout: dict[str, Any] = rows_layout(left, right, row=row) | {"meta": {"minWidth": 620}}
     layout["xaxis"] |= axis | {"title": {"text": title, "font": {"size": 13, "color": MUTED}}}
-    return framed(released, [*traces, layout.pop("trace")], **layout)
+    return framed(released, [*traces, layout.pop("trace")], **axis_in_view(layout))

@@ -20,6 +20,7 @@ _MOST_NUMBERS = 420
 """Beyond this many cells, numbers crowd the colours and slow the drawing; the hover still has them."""
 _MOST_NUMBERED_COLUMNS = 14
 _LEVEL_COLUMNS = 9
+_LEVEL_WIDTH = 56
 _DIVERGING: dict[str, Any] = {"zmin": -2, "zmax": 2, "colorscale": scale(DIVERGING)}
 
 
@@ -80,7 +81,7 @@ def heatmap(released: Released) -> go.Figure:
         margin={"t": 58, "b": 28, "l": _NAMES, "autoexpand": False},
         showlegend=False,
         hovermode="closest",
-        meta={"stickyHeader": header, "minWidth": max(560, 380 + 16 * len(groups))},
+        meta={"stickyHeader": header, "minWidth": max(560, 380 + (_LEVEL_WIDTH if level else 16) * len(groups))},
         xaxis=still
         | {"domain": [0, 0.92], "side": "top", "range": [-0.5, len(groups) - 0.5], "automargin": False}
         | {"tickvals": list(range(len(groups))), "ticktext": names, "tickangle": 0 if level else -90}

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from ..released import UNRELIABLE, WITHHELD, Released
 from .shares import intervals
 from .style import INK, RULE, framed, muted, plain, rows_layout, rows_of
+from .tall import axis_in_view
 
 _TICKS = (0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 4, 10, 30, 100, 1000)
 NO_DIFFERENCE = {
@@ -45,8 +46,8 @@ def forest(released: Released) -> go.Figure:
         {"type": "scatter", "mode": "markers", "x": [1] * len(references), "y": references, **diamonds},
         layout.pop("trace"),
     ]
-    x = layout.pop("xaxis") | odds_axis(np.array(adjusted + raw), "Odds ratio against the reference, with 95% interval")
-    return framed(released, traces, xaxis=x, shapes=[NO_DIFFERENCE], **layout)
+    layout["xaxis"] |= odds_axis(np.array(adjusted + raw), "Odds ratio against the reference, with 95% interval")
+    return framed(released, traces, shapes=[NO_DIFFERENCE], **axis_in_view(layout))
 
 
 def steps(released: Released) -> go.Figure:

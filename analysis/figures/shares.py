@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from ..released import UNRELIABLE, WITHHELD, Released
 from .style import MUTED, TEAL, framed, plain, rows_layout, rows_of
+from .tall import axis_in_view
 
 
 def share_dots(released: Released) -> go.Figure:
@@ -33,10 +35,11 @@ def share_dots(released: Released) -> go.Figure:
         for row in rows_of(table)
     ]
     layout = rows_layout(dict(enumerate(plain(group, limit=42) for group in table["group"])), dict(enumerate(beside)))
-    x = {"tickformat": "~%", "rangemode": "tozero", "title": {"text": "Share of narratives, with 95% interval"}}
-    return framed(
-        released, [*traces[::-1], layout.pop("trace")], showlegend=adjusted, xaxis=layout.pop("xaxis") | x, **layout
-    )
+    top = np.nanmax(shown.filter(["high", "adjusted_high"]).to_numpy(float), initial=0.001)
+    # The room before zero keeps a dot there off its name.
+    layout["xaxis"] |= {"tickformat": "~%", "range": [-0.04 * top, 1.05 * top]}
+    layout["xaxis"]["title"] = {"text": "Share of narratives, with 95% interval"}
+    return framed(released, [*traces[::-1], layout.pop("trace")], showlegend=adjusted, **axis_in_view(layout))
 
 
 def intervals(

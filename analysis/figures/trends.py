@@ -76,7 +76,7 @@ def trend_lines(released: Released) -> go.Figure:
         released,
         traces,
         height=390,
-        margin={"t": 34, "b": 56},
+        margin={"t": 34, "b": 68},
         showlegend=True,
         xaxis={
             "type": "category",
@@ -87,7 +87,7 @@ def trend_lines(released: Released) -> go.Figure:
             "fixedrange": True,
             "automargin": False,
         }
-        | {"title": {"text": "Bands are 95% intervals. Gaps are withheld; hollow points are unreliable."}},
+        | {"title": {"text": "Bands are 95% intervals. Gaps are withheld;<br>hollow points are unreliable."}},
         yaxis={"tickformat": "~%", "rangemode": "tozero", "fixedrange": True, "title": {"text": "Share of narratives"}},
     )
 

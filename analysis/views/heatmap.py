@@ -15,7 +15,7 @@ from ..text.cells import UNKNOWN
 from ..text.spelling import written_words
 from .prevalence import group_shares, missing_note
 from .subjects import Outcomes, all_outcomes, in_brief, split_words
-from .wording import group_in_words, length_clause, percent
+from .wording import group_in_words, length_clause, or_widen, percent
 
 Measure = Literal["ratio", "share", "standardised"]
 Rows = Literal["distinctive", "all", "unfolded"]
@@ -61,7 +61,8 @@ def heatmap(
 
     share, overall, status = grid(f"{prefix}share"), grid("overall"), grid("status")
     if (status == WITHHELD).all():
-        raise NoAnswerError(f"Too few {narratives.noun} match for any cell to be shown. Remove or widen a filter.")
+        advice = f"Compare by a column with larger groups{or_widen(where)}."
+        raise NoAnswerError(f"Too few {narratives.noun} match for any cell to be shown. {advice}")
     profile = _standardised(share)
     # Cohen's h, from the near end of the interval: large only where a difference is both big and certain.
     lead = np.arcsin(np.sqrt(grid(f"{prefix}low"))) - np.arcsin(np.sqrt(overall))

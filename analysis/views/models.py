@@ -18,6 +18,7 @@ from ..study.published import Published, catalogue
 from ..study.study import Study
 from ..topics.presence import Presence
 from .prevalence import count_cells, missing_note
+from .wording import or_widen
 
 On = tuple[tuple[str, str | None], ...]
 """(column, reference level) pairs; None leaves the choice of reference to the model."""
@@ -70,7 +71,8 @@ def specify(study: Study, selection: Selection, on: On, *, exclude_unknown: bool
         else:
             terms[factor] = code
     if not terms:
-        raise NoAnswerError("None of the chosen columns varies among these records. Choose another, or widen a filter.")
+        advice = f"Choose another{or_widen(selection.allowed)}."
+        raise NoAnswerError(f"None of the chosen columns varies among these records. {advice}")
     return Model(tuple(terms), tuple(terms.values()), records, tuple(notes))
 
 

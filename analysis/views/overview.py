@@ -7,7 +7,7 @@ from ..disclosure.gate import masked_counts, release_parts, release_public
 from ..released import SHOWN, WITHHELD, Released
 from ..study.factors import Where
 from ..study.narratives import Narratives
-from ..study.published import PERIOD, Published
+from ..study.published import Published
 from ..study.study import Study
 from ..text.cells import UNKNOWN
 from .heatmap import MAX_GROUPS
@@ -78,7 +78,7 @@ def _published_contents(study: Study, where: Where) -> Released:
         f"{noun} with a narrative": f"{total.item():,}" if total >= 0 else "Withheld",
         "Topics": f"{len(topics):,}",
     }
-    summary |= {"Tables": f"{sum(PERIOD not in columns for columns in published.tables):,}"}
+    summary |= {"Tables": f"{len(published.tables):,}"}
     if span := published.saved["span"]:
         summary["Years"] = "–".join(published.factors["year"].levels[span["years"][end]] for end in (0, -1))
     return release_public(pd.DataFrame({"group": factor.levels, **columns}), selection.source).described(

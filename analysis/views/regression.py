@@ -12,7 +12,7 @@ from ..study.study import Study
 from ..text.cells import UNKNOWN
 from .models import Model, On, odds, specify
 from .subjects import Outcome, Subject, find_outcome
-from .wording import group_in_words, listed, percent, ratio
+from .wording import group_in_words, listed, or_widen, percent, ratio
 
 _USUAL_COVARIATES = ("sex", "manner", "age", "race")
 _METHOD = (
@@ -83,7 +83,7 @@ def regression(
             outcome.definition,
             *_size(study, selection, model, outcome),
             *model.notes,
-            *_withheld_notes(rows_shown, titles, policy),
+            *_withheld_notes(rows_shown, titles, policy, where),
         ),
         method=_METHOD.format(
             length=" and the decile of narrative length" if adjust_length else "", least=policy.min_count
@@ -100,7 +100,8 @@ def _size(study: Study, selection: Selection, model: Model, outcome: Outcome) ->
     if isinstance(narratives, Published):
         total = narratives.counts(selection, [], [outcome.key], adjusted=False)
         n, mentions = total.records.item(), total.mentions.item()
-    size = f"Of {policy.count_in_words(n)} {narratives.noun}, {policy.part_in_words(mentions, n)} have a mention."
+    counted = f"{policy.count_in_words(n)} {narratives.noun} with a narrative"
+    size = f"Of {counted}, {policy.part_in_words(mentions, n)} have a mention."
     return [size] if mentions >= 0 else []
 
 
@@ -124,7 +125,7 @@ def _finding(rows: list[dict], narratives: Catalogue, phrase: str, adjusted_for:
     )
 
 
-def _withheld_notes(rows: list[dict], titles: dict[str, str], policy: Policy) -> list[str]:
+def _withheld_notes(rows: list[dict], titles: dict[str, str], policy: Policy, where: Where) -> list[str]:
     least = policy.min_count
     explanations = {
         gate.AUDITED: "the count is small, or would give away one that is.",
@@ -134,7 +135,7 @@ def _withheld_notes(rows: list[dict], titles: dict[str, str], policy: Policy) ->
         gate.COLLINEAR: "other columns in the model carry the same information, so their effects can't be told apart "
         "(collinearity). Remove one of the overlapping columns.",
         gate.NO_OVERLAP: "together with the other columns, the level predicts the outcome perfectly, so its odds "
-        "ratio has no finite value (separation). Remove a column, or widen the filters.",
+        f"ratio has no finite value (separation). Remove a column{or_widen(where)}.",
     }
     notes = []
     for reason, explanation in explanations.items():

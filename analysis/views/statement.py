@@ -101,7 +101,11 @@ def _from_the_data(study: Study) -> dict[str, list[str]]:
     factors, records = narratives.factors, narratives.stages["records"].facts
     files = [one["file"] for file in (records, *records["added"]) for one in file["inputs"]]
     scope = f"{narratives.n_records:,} {narratives.noun}{_extent(factors.values())}"
-    found = _about_the_text(study, scope)
+    written = int(np.count_nonzero(narratives.has_narrative))
+    part = (
+        "nearly all" if study.policy.is_small(narratives.n_records - written) else study.policy.count_in_words(written)
+    )
+    found = _about_the_text(study, scope if written == narratives.n_records else f"{part} of {scope}")
     found["Text characteristics"].insert(0, f"The text comes from {listed(records['columns'])}.")
     found["Text characteristics"].append(quality.missing(study).finding)
     found["Preprocessing"] += quality.left_out(study)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ..errors import InputError, MissingPartError, NoAnswerError
 from ..released import WITHHELD, Released
@@ -14,7 +15,7 @@ from .contrasts import EVERY_TOPIC_METHOD, compare_everything
 from .models import Model, odds
 from .prevalence import group_shares, missing_note
 from .subjects import Outcome, Subject, find_outcome
-from .wording import group_in_words, length_clause, listed, percent
+from .wording import group_in_words, length_clause, listed, or_widen, percent
 
 MAX_LINES = 12
 _STRAY = 0.01
@@ -24,6 +25,14 @@ _PERIODS_METHOD = (
     "A rise or fall compares the last third of the years with the first third, by logistic regression. It is called "
     "clear when the 95% interval leaves out no change. A change in what is written down is not always a change in "
     "what happens: forms, training and toxicology panels change too."
+)
+_OWN_LENGTHS = (
+    "These shares are adjusted to the lengths of the first and last years alone, so they can differ from a yearly "
+    "line's, which is adjusted to those of every year."
+)
+_NOT_AS_DRAWN = (
+    "A period's share is its line's average. Where the line can't give one, as when a year is withheld, it is adjusted "
+    "to the lengths of the two periods alone, and can differ from the figure."
 )
 
 
@@ -64,14 +73,20 @@ def trend(
         raise InputError(
             f"Split by a column other than year, with at most {MAX_LINES} levels; a filter can narrow one."
         )
-    by = {"group": factor, "year": year}
-    shares = group_shares(study, span.selection, by, outcome.mentioned, [outcome.key], [outcome.label], adjust_length)
-    whole = _change(study, span, outcome, span.selection, adjust_length)
-    by_group = [
-        f"For {group_in_words(factor, factor.levels[code], narratives.noun)}, it {change}."
-        for code in (groups if split else ())
-        if (change := _change(study, span, outcome, span.selection.at(factor, code), adjust_length))
-    ]
+
+    def lines(of: Factor) -> Released:
+        by = {"group": of, "year": year}
+        return group_shares(study, span.selection, by, outcome.mentioned, [outcome.key], [outcome.label], adjust_length)
+
+    shares = lines(factor)
+    overall = lines(narratives.factor(None)) if split else shares
+    whole, as_drawn = _change(study, span, outcome, span.selection, adjust_length, overall.table)
+    by_group = []
+    for code in groups if split else ():
+        line = shares.table[shares.table["group"] == factor.levels[code]]
+        change, drawn = _change(study, span, outcome, span.selection.at(factor, code), adjust_length, line)
+        by_group += [f"For {group_in_words(factor, factor.levels[code], narratives.noun)}, it {change}."] * bool(change)
+        as_drawn &= drawn
     finding = f"The share of narratives that mention {outcome.phrase} {whole}{_adjusted(study, adjust_length)}."
     if not whole:
         why = f"too few narratives mention {outcome.phrase}, or too few don't,"
@@ -80,7 +95,7 @@ def trend(
     return shares.derive(lambda table: table.drop(columns="overall")).described(
         title=f"Share of narratives that mention {outcome.phrase}, by year",
         finding=finding,
-        notes=(*by_group, outcome.definition, *span.notes),
+        notes=(*by_group, *[_NOT_AS_DRAWN] * (not as_drawn), outcome.definition, *span.notes),
         method=f"{shares.method}\n\n{_PERIODS_METHOD}",
         figure="trends.trend_lines",
         warning=span.warning,
@@ -109,7 +124,7 @@ def movers(study: Study, *, where: Where = (), adjust_length: bool = True, const
             f"From {first} to {last}, "
             f"{', and '.join(extremes) or 'no topic clearly rose or fell'}{_adjusted(study, adjust_length)}."
         ),
-        notes=span.notes,
+        notes=(*[_OWN_LENGTHS] * (adjust_length or study.published), *span.notes),
         method=f"{_PERIODS_METHOD}\n\n{EVERY_TOPIC_METHOD}",
         figure="trends.mover_arrows",
         periods=(first, last),
@@ -133,7 +148,7 @@ def span_of(study: Study, where: Where, *, constant_sites: bool = False) -> Span
     # A few stray records, often mistyped dates, must not stretch the periods over years that are all but empty.
     full = np.flatnonzero(sizes >= max(study.policy.min_count, _STRAY * sizes.max()))
     if len(full) < 2:
-        raise NoAnswerError("A trend needs at least two years with enough records. Widen the filters, or add records.")
+        raise NoAnswerError(f"A trend needs at least two years with enough records. Add records{or_widen(where)}.")
     years = np.array([code for code in selection.levels_of(year) if full[0] <= code <= full[-1]])
     notes, dated = list(missing_note(study, selection)), selection.at(year, years)
     if undated := int(np.count_nonzero(selection.counted & ~dated.counted)):
@@ -156,7 +171,7 @@ def span_of(study: Study, where: Where, *, constant_sites: bool = False) -> Span
                 "reflect which sites report. Compare with constant sites only."
             )
     if not selection.counted.any():
-        raise NoAnswerError("No records with a narrative and a known year are left. Remove or widen a filter.")
+        raise NoAnswerError(f"No records with a narrative and a known year are left. Add records{or_widen(where)}.")
 
     third = max(1, len(full) // 3)
     period_of = np.ones(len(year.levels), np.int16)
@@ -211,17 +226,41 @@ def _period_model(study: Study, span: Span, selection: Selection, adjust_length:
     return model.adjusted_for(catalogue(study).length) if adjust_length else model
 
 
-def _change(study: Study, span: Span, outcome: Outcome, selection: Selection, adjust_length: bool) -> str:
-    """Say how the share moved between the two periods, or nothing if that can't be shown."""
+def _averages(span: Span, line: pd.DataFrame) -> list[float]:
+    """Average a line's adjusted shares over the first years and over the last; NaN if a year is withheld."""
+    averages = []
+    for period in span.periods.levels[::2]:
+        ends = period.split("–")
+        years = line[line["year"].between(ends[0], ends[-1])]
+        records = years["records"].to_numpy(float, na_value=np.nan)
+        averages.append(years["adjusted_share"].to_numpy() @ records / records.sum() if len(years) else np.nan)
+    return averages
+
+
+def _change(
+    study: Study, span: Span, outcome: Outcome, selection: Selection, adjust_length: bool, line: pd.DataFrame
+) -> tuple[str, bool]:
+    """Say how the share moved between the two periods, or nothing if that can't be shown.
+
+    Also says whether the words agree with `line`, the yearly shares that the figure draws.
+    """
     if not (model := _period_model(study, span, selection, adjust_length)):
-        return ""
+        return "", True
     first, last = odds(study, selection, model, outcome.mentioned, [outcome.key]).table.to_dict("records")
     if last["status"] == WITHHELD:
-        return ""
-    start, end = (f"{percent(row['adjusted_share'])} in {row['level']}" for row in (first, last))
+        return "", True
     verb = "rose" if last["low"] > 1 else "fell" if last["high"] < 1 else ""
+    shares, as_drawn = [first["adjusted_share"], last["adjusted_share"]], True
+    if adjust_length:
+        before, after = _averages(span, line)
+        as_drawn = bool({"rose": after > before, "fell": after < before}.get(verb, np.isfinite(before + after)))
+        shares = [before, after] if as_drawn else shares
+    start, end = (f"{percent(share)} in {row['level']}" for share, row in zip(shares, (first, last), strict=True))
     # Adjusting can reverse a change, as when narratives came to list more drugs. The figure shows both.
     if verb and (last["unadjusted_high"] < 1 if verb == "rose" else last["unadjusted_low"] > 1):
         counted = " to ".join(percent(row["events"] / row["records"]) for row in (first, last))
-        return f"{'fell' if verb == 'rose' else 'rose'} as counted, from {counted}, but {verb} from {start} to {end}"
-    return f"{verb} from {start} to {end}" if verb else f"was {start} and {end}, which is no clear change"
+        return (
+            f"{'fell' if verb == 'rose' else 'rose'} as counted, from {counted}, but {verb} from {start} to {end}",
+            as_drawn,
+        )
+    return f"{verb} from {start} to {end}" if verb else f"was {start} and {end}, which is no clear change", as_drawn

@@ -20,14 +20,19 @@ def percent(share: float) -> str:
     """Write a share, with a decimal where a whole percent would say too little."""
     if 0 < share < 0.0005:
         return "under 0.1%"
-    return f"{share:.0%}" if share == 0 or share == 1 or 0.0995 <= share < 0.99 else f"{min(share, 0.999):.1%}"
+    if share in (0, 1) or 0.0995 <= share < 0.99:
+        return f"{_rounded(100 * share, 0)}%"
+    return f"{_rounded(100 * min(share, 0.999), 1)}%"
 
 
 def ratio(value: float) -> str:
     """Write a ratio to about three figures."""
-    return (
-        f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.{2 if value >= 0.1 else 3}f}"
-    )
+    return _rounded(value, 0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 3)
+
+
+def or_widen(filtered: object) -> str:
+    """End a piece of advice by offering the filters too, if any is set."""
+    return ", or widen a filter" if filtered else ""
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:
@@ -58,3 +63,9 @@ def p_value(p: float) -> str:
 def length_clause(adjusted: bool) -> str:
     """End a sentence by saying that its figures are adjusted for length, if they are."""
     return ", adjusted for length" if adjusted else ""
+
+
+def _rounded(value: float, places: int) -> str:
+    """A number that ends in a half keeps it: a published estimate is rounded already, and could be on either side."""
+    half = abs(value * 10**places % 1 - 0.5) < 1e-9
+    return f"{value:,.{places + half}f}"

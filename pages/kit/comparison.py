@@ -19,7 +19,7 @@ _TESTS = {
     "test": "Test",
     "metric": _Text("Compares", help="Not every test can compare the metric that was chosen."),
     "difference": _Number("Difference", format="%+.3f", help="The first system's less the second's."),
-    "statistic": _Number("Statistic", format="%.3f"),
+    "statistic": _Number("Statistic", format="localized"),
     "p": _Text("p", alignment="right"),
 }
 _ADJUSTED = {"p_holm": _Text("Holm p", alignment="right", help="Adjusted for the number of pairs.")}
@@ -69,11 +69,11 @@ def stored_runs() -> tuple[Entries, dict[str, Hashable]]:
         raise NoAnswerError(
             "No two stored runs share their items. Validate two models on one data set, then come back."
         )
-    digest = st.selectbox("Scored on", groups, format_func=lambda digest: groups[digest][0].data, width=420)
+    digest = st.selectbox("Scored on", groups, format_func=lambda digest: views.set_title(groups[digest][0]), width=480)
     titles = views.run_titles(groups[digest])
-    keys = st.multiselect(
-        "Systems", titles, list(titles)[:3], format_func=titles.__getitem__, key=f"_runs_{digest}", width=720
-    )
+    newest = {one.system: one.key for one in reversed(groups[digest])}.values()
+    usual = [key for key in titles if key in newest or len(newest) < 2][:3]
+    keys = st.multiselect("Systems", titles, usual, format_func=titles.__getitem__, key=f"_runs_{digest}", width=720)
     if len(keys) < 2:
         raise NoAnswerError("Choose two or more systems.")
     return session.ask(views.from_runs, keys=tuple(keys)), {"runs": tuple(keys)}

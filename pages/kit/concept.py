@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from analysis.errors import InputError, NoAnswerError
+from analysis.errors import InputError
 from analysis.study import concepts as saved
 from analysis.study.labels import topic_labels
 from analysis.study.narratives import Narratives
@@ -26,8 +26,8 @@ def pick() -> str:
     return st.selectbox("Concept", list(titles), format_func=titles.__getitem__, key=_PICKED, persist_state="session")
 
 
-def edit(name: str) -> Concept:
-    """Show a concept's parts for editing, and give the draft."""
+def edit(name: str) -> Concept | None:
+    """Show a concept's parts for editing, and give the draft once it has a word or a topic."""
     narratives, labels = session.study().part(Narratives), session.ask(topic_labels)
     before = session.ask(saved.all_concepts).get(name)
     if _key(name, "title") not in st.session_state:
@@ -79,7 +79,7 @@ def edit(name: str) -> Concept:
             for part, (label, why) in switches.items()
         }
     if not split_words(words) and not topics:
-        raise NoAnswerError("Type a few words, or pick a topic. The count and suggestions follow as you go.")
+        return None
     # A topic of an earlier model that has no match now stays in the concept, in case a later model finds it again.
     places = before.chosen_topics(narratives.top_words) if before else []
     lost = [leading for leading, place in zip(before.topics if before else (), places, strict=True) if place is None]

@@ -1,18 +1,22 @@
 """The steps of the Publish page."""
 
-from itertools import combinations
+from contextlib import suppress
+from itertools import combinations, count, takewhile
 from pathlib import Path
 
 import streamlit as st
 
+from analysis.errors import UndertoldError
 from analysis.publishing.clearance import LOG
 from analysis.publishing.counties import county_tables
 from analysis.publishing.plan import usual_tables
 from analysis.study import access_log
 from analysis.study.approvals import Wording, releases
+from analysis.study.builds import current_build_id
 from analysis.study.factors import Where
 from analysis.study.home import published_folder
 from analysis.study.narratives import Narratives
+from analysis.study.study import PUBLISHED, open_study
 from analysis.views import approval
 from analysis.views.overview import groupings
 from analysis.views.subjects import split_words
@@ -25,9 +29,9 @@ _CROSSED = 6
 _WORDS = {
     "approve": st.column_config.CheckboxColumn("Approve", width=80),
     "topic": st.column_config.TextColumn("Topic", width=70, disabled=True),
-    "label": st.column_config.TextColumn("Label", width=220, required=True),
-    "words": st.column_config.TextColumn("Words", width=520, help="Delete any word that should not be shown."),
-    "left_out": st.column_config.TextColumn("Replaced or left out by the rules", disabled=True),
+    "label": st.column_config.TextColumn("Label", width=190, required=True),
+    "words": st.column_config.TextColumn("Words", width=360, help="Delete any word that should not be shown."),
+    "left_out": st.column_config.TextColumn("Replaced or left out by the rules", width=200, disabled=True),
 }
 
 
@@ -38,8 +42,9 @@ def approve_words() -> None:
     show.notes(*listed.notes, "Double-click a label or a list of words to edit it.")
     rows = listed.table.assign(approve=listed.table["approval"] != approval.WAITING)[list(_WORDS)]
     with st.form(f"words_{study.workspace.revision('approval')}", border=False):
+        # Text wraps only in rows higher than 64 pixels, and nobody should approve words that they can't see.
         edited = st.data_editor(
-            rows, hide_index=True, column_config=_WORDS, height=360, row_height=54, alt=listed.title
+            rows, hide_index=True, column_config=_WORDS, height=480, row_height=68, alt=listed.title
         )
         with st.container(horizontal=True):
             every = st.form_submit_button("Approve all, as they stand", type="primary")
@@ -105,9 +110,12 @@ def publish(options: list[str]) -> None:
     folder = session.folder()
     title = st.text_input("Title", session.study().title, max_chars=120, help="It heads every page, talk and report.")
     options = [*options, f"--title={title}"]
-    out: Path | None = published_folder(folder)
+    suggested, last = _folders()
+    out: Path | None = suggested
     if access.can_use_files():
         out = uploads.typed_path(st.text_input("Folder", str(out), help="A new one, or a published study to replace."))
+    if last and last != suggested == out:
+        st.caption("The study has changed, so this is a new folder. The last release stays, to prove its reports.")
     if past := releases(session.study()):
         why = "Someone with two releases that have different numbers could subtract them and work out withheld counts."
         said = f"The release of {past[-1][0][:10]} was never shared, or the two have been reviewed together"
@@ -116,16 +124,43 @@ def publish(options: list[str]) -> None:
         st.session_state[_OUT] = out
         progress.start(folder, _JOB, ["publish", f"--by={_who()}", *options, "--", str(folder), str(out)])
     status = progress.watch(folder, _JOB)
-    written: Path | None = st.session_state.get(_OUT)
-    if status and status.state == "done" and written:
+    if status and status.state == "done" and (written := st.session_state.get(_OUT)):
         st.success(show.inert(status.message))
-        with st.container(horizontal=True):
-            log = (written / LOG).read_bytes
-            st.download_button("Download the clearance log", log, LOG, "text/html", on_click="ignore")
-            if st.button("Open the published study"):
-                session.switch(written)
-                st.switch_page(navigation.page("overview"))
-        st.caption("To put it behind a link, copy its folder to the server and run `undertold serve` on it.")
+        _hand_over(written)
+    elif last and not progress.is_running(folder, _JOB):
+        st.header("The last release")
+        _hand_over(last)
+
+
+def offer_log(published: Path) -> None:
+    """Offer a published study's clearance log."""
+    if (log := published / LOG).is_file():
+        st.download_button("Download the clearance log", log.read_bytes, LOG, "text/html", on_click="ignore")
+
+
+def _hand_over(published: Path) -> None:
+    with st.container(horizontal=True):
+        offer_log(published)
+        if st.button("Open the published study"):
+            session.switch(published)
+            st.switch_page(navigation.page("overview"))
+    st.caption("To put it behind a link, copy its folder to the server and run `undertold serve` on it.")
+
+
+def _folders() -> tuple[Path, Path | None]:
+    """Suggest a folder, and give the last release on the shelf.
+
+    Replacing a release leaves its reports with nothing to be proved from, so another build gets another folder.
+    """
+    first = published_folder(session.folder())
+    series = (first.with_name(first.name + f"-{number}" * (number > 1)) for number in count(1))
+    taken = list(takewhile(current_build_id, series))
+    if not taken:
+        return first, None
+    with suppress(UndertoldError, KeyError):
+        if open_study(taken[-1]).build.stages[PUBLISHED].facts["source_build"] == session.study().build.id:
+            return taken[-1], taken[-1]
+    return first.with_name(f"{first.name}-{len(taken) + 1}"), taken[-1]
 
 
 def _who() -> str:

@@ -7,8 +7,10 @@ import streamlit as st
 
 from analysis.released import Released
 from analysis.reports.contents import Report, compose
-from analysis.reports.files import NAMES, as_bytes
+from analysis.reports.files import NAMES, as_bytes, open_report
 from analysis.reports.seals import LARGEST
+from analysis.reports.verifying import DIFFERS
+from analysis.study import shelf
 from analysis.study.study import Study, open_study
 from analysis.views.export import to_csv
 
@@ -81,7 +83,14 @@ def verified() -> Released | None:
     # "Now" is the newest build, even if this browser has stayed on an earlier one.
     study = open_study(session.folder())
     asked = (uploaded.file_id, study.folder, study.build.id, study.policy, study.workspace.revision())
-    return uploads.remembered("verified", asked, lambda: verify(study, uploaded.getvalue()))
+
+    def check(file: bytes) -> Released:
+        maker = _maker(file, study)
+        result = verify(maker, file)
+        where = f"Checked against the published study that it came from, in the folder {maker.folder.name}."
+        return result if maker.folder == study.folder else result.described(notes=(where,))
+
+    return uploads.remembered("verified", asked, lambda: check(uploaded.getvalue()))
 
 
 def verdict(result: Released) -> None:
@@ -90,6 +99,10 @@ def verdict(result: Released) -> None:
     (st.success if reproduced and unchanged else st.info if reproduced else st.warning)(show.inert(result.finding))
     show.table(result, columns=_FIGURES)
     show.notes(*result.details["reasons"], *result.notes)
+    changed = result.table[(result.table["now"] == DIFFERS) & (result.table["finding_now"] != "")]
+    if len(changed):
+        with st.expander("What the study would say now"):
+            show.notes(*(f"Figure {row.figure}: {row.finding_now}" for row in changed.itertuples()))
     cells = result.details["cells"]
     with st.container(horizontal=True):
         _csv(result, "Download this table", "verification.csv")
@@ -98,8 +111,21 @@ def verdict(result: Released) -> None:
     if len(cells.table):
         st.header("Each cell that differs")
         # A column of both numbers and words can't be sent as it is.
-        texts = cells.derive(lambda rows: rows.astype({"reported": "str", "recomputed": "str"}))
+        texts = cells.derive(lambda rows: rows.assign(**rows[["reported", "recomputed"]].map(_readable)))
         show.table(texts, columns=_CELLS)
+
+
+def _maker(file: bytes, study: Study) -> Study:
+    """Find the release on this computer that a published study's report came from; else give the open study."""
+    receipts = open_report(file).receipts
+    shelved = shelf.list_studies() if receipts.published and access.can_use_files() else []
+    builds = {figure.build for figure in receipts.figures}
+    return next((one for one in (study, *shelved) if one.published and one.build.id in builds), study)
+
+
+def _readable(cell: object) -> str | None:
+    # Numbers differ by one part in a million at least, which seven figures show.
+    return None if cell is None else f"{cell:.7g}" if isinstance(cell, float) else str(cell)
 
 
 def _csv(result: Released, label: str, name: str) -> None:

@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 
 from analysis.released import Released
+from analysis.views.comparison.entries import comparable_runs
 from analysis.views.validation.results import run_titles
 
-from . import access, choose, progress, session
+from . import access, choose, navigation, progress, session
 
 JOB = "validation"
 _NEW, _RUN = "_validation_new", "_validation_run"
@@ -53,6 +54,8 @@ def chosen_run() -> str | None:
         )
         if access.can_use_files():
             st.button("New validation", on_click=_set_new, args=[True])
+        if any(one.key.startswith(f"{run}.") for group in comparable_runs(session.study()) for one in group):
+            st.page_link(navigation.page("compare"), label="Compare →", query_params={"from": "Stored runs"})
     return run
 
 

@@ -27,20 +27,13 @@ _NEEDED = {
     "holdout": "the rows to test on",
 }
 _STUDY_SAMPLE = 5_000
+_SOURCE = "_source"
 
 
 def draw() -> None:
     """Ask for the data, the model and the test, and start the run."""
     access.require(access.can_use_files(), "This study has no validation yet. Running one")
-    options = None
-    with show.problems():
-        if source := _source():
-            data = open_labelled(session.study() if source == session.folder() else source)
-            stamp = (source, source.stat().st_mtime_ns if source.is_file() else session.study().build.id)
-            proposal = uploads.remembered("validation columns", stamp, lambda: propose(data, session.study().policy))
-            # Choices belong to one source, so its widgets are named after it.
-            own = f"_validation {hash(source)}"
-            options = [*_columns(data, proposal, own), *_model_and_test(data, proposal, own)]
+    source, options = _form()
     if follow_job() or not options:
         return
     missing = [what for name, what in _NEEDED.items() if dict(options).get(name) == ""]
@@ -53,12 +46,32 @@ def draw() -> None:
         st.caption(f"Choose {missing[0]} first.")
 
 
+def keep() -> None:
+    """Keep a form that was filled in, out of sight, so that a second model needs no second upload."""
+    if _SOURCE in st.session_state and access.can_use_files():
+        st.html("<style>div:has(> .st-key-kept_form) { display: none; }</style>")
+        with st.container(key="kept_form"):
+            _form()
+
+
+def _form() -> tuple[Path | None, Options]:
+    with show.problems():
+        if source := _source():
+            data = open_labelled(session.study() if source == session.folder() else source)
+            stamp = (source, source.stat().st_mtime_ns if source.is_file() else session.study().build.id)
+            proposal = uploads.remembered("validation columns", stamp, lambda: propose(data, session.study().policy))
+            # Choices belong to one source, so its widgets are named after it.
+            own = f"_validation {hash(source)}"
+            return source, [*_columns(data, proposal, own), *_model_and_test(data, proposal, own)]
+    return None, []
+
+
 def _source() -> Path | None:
     sources = {"file": "My own file"}
     sources |= {"study": "This study's narratives"} if has_narratives(session.study()) else {}
     sources |= {"example": "The synthetic example"} if (session.folder() / EXAMPLE_FILE).is_file() else {}
     kind = st.segmented_control(
-        "Labelled texts", list(sources), default="file", required=True, format_func=sources.__getitem__, key="_source"
+        "Labelled texts", list(sources), default="file", required=True, format_func=sources.__getitem__, key=_SOURCE
     )
     if kind == "file":
         return uploads.file("A table with a row for each text, and its label", key="labelled")

@@ -214,7 +214,7 @@ def _overall(row: pd.Series, sheet: Sheet, noun: str, selection: str) -> str:
     return (
         f"“{sheet.name}” is documented for an estimated {_exactly(row['share'])} of {among} (95% interval "
         f"{_exactly(row['low'])} to {_exactly(row['high'])}{', unreliable' * (row['status'] == UNRELIABLE)}), or about "
-        f"{row['count']:,} of {row['records']:,}{keywords}"
+        f"{row['count']:,} of {row['records']:,} (between {row['count_low']:,} and {row['count_high']:,}){keywords}"
     )
 
 
@@ -229,7 +229,7 @@ def _trend(study: Study, drawn: Sample, factor: Factor, covered: np.ndarray) -> 
     if len(halves) < 2:
         return "", ()
     if any(one.unread.any() or study.policy.hides_share(one.present.sum(), one.reviewed.sum()) for one in halves):
-        return "; there are too few reviews to say whether it is rising", ()
+        return "; there are too few reviews or cases to say whether it is rising", ()
     change = estimate_change(*halves)
     earlier, later = (
         f"{_exactly(estimate_share(one).value)} in {name}" for one, name in zip(halves, names, strict=True)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...errors import NoAnswerError
 from ...released import RecordLevel
-from ...study.coding.entries import SKIPPED, UNREAD, Batch, Task
+from ...study.coding.entries import SKIPPED, UNREAD, UNTOUCHED, Batch, Task
 from ...study.coding.log import Log, open_log, text_digest
 from ...study.study import Study
 from ..passages import read_narrative
@@ -55,3 +55,13 @@ def answers(study: Study) -> RecordLevel:
         raise NoAnswerError("Nobody has coded a narrative in this study yet, outside practice.")
     settled = pd.DataFrame(verdicts, columns=["record", "code", "batch", "verdict", "decided_by"])
     return RecordLevel(table.merge(settled, how="left"), log.source(batches))
+
+
+def awaiting_readers(log: Log, batch: Batch) -> int:
+    """Count the narratives that lack one of the readers that their batch asks for; "everyone" is two at least."""
+    items, readers = log.items(batch), batch.readers or 2
+    return sum(
+        any(len(items.get((record, code), UNTOUCHED).standing) < readers for code in batch.codes if code in log.sheets)
+        for record in batch.records
+        if record in log.rows
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from ...demo import systems as demo
 from ...errors import InputError
 from ...intake.tables import read_table
 from ...released import Source
-from ...study.runs import HeldOut, held_out
+from ...study.runs import EXTERNAL, HeldOut, held_out
 from ...study.study import Study
 from ...text.cells import find_column, plain_name
 from ...text.labels import as_classes
@@ -111,11 +112,20 @@ def from_answers(tables: Tables, questions: pd.DataFrame, columns: Columns, *, s
 
 
 def comparable_runs(study: Study) -> list[list[HeldOut]]:
-    """Group the stored systems that were scored on the same items, where there are two or more."""
+    """Group the stored systems that were scored on the same items, where there are two or more.
+
+    The newest come first and, of one run's sets, the external one, which is the harder test.
+    """
     groups: dict[str, list[HeldOut]] = {}
-    for system in held_out(study):
-        groups.setdefault(system.digest, []).append(system)
+    for _, run in groupby(held_out(study), lambda system: system.key.partition(".")[0]):
+        for system in sorted(run, key=_is_external, reverse=True):
+            groups.setdefault(system.digest, []).append(system)
     return [group for group in groups.values() if len(group) > 1]
+
+
+def set_title(system: HeldOut) -> str:
+    """Say what a stored system was scored on."""
+    return f"{'External set' if _is_external(system) else 'Cross-validation'}: {system.data.rpartition(', ')[0]}"
 
 
 def run_titles(systems: Sequence[HeldOut]) -> dict[str, str]:
@@ -147,8 +157,8 @@ def from_runs(study: Study, *, keys: tuple[str, ...], threshold: float | None = 
     _check_count(len(chosen))
     units, scores = np.unique(first.clusters, return_inverse=True)[1], np.column_stack([one.scores for one in chosen])
     outputs = scored(tuple(run_titles(chosen).values()), units, first.labels.astype(int), scores, threshold)
-    source = replace(first.source, selection=first.data)
-    return Entries(outputs, source, tuple(_threshold_note(outputs, threshold)), items="texts", clusters="people")
+    source, items = replace(first.source, selection=set_title(first)), "external " * _is_external(first) + "texts"
+    return Entries(outputs, source, tuple(_threshold_note(outputs, threshold)), items=items, clusters="people")
 
 
 @cache
@@ -164,6 +174,10 @@ def example(name: str) -> Entries:
         "summaries": (demo.summary_ratings, Columns(("Revised", "Original"))),
     }[name]
     return from_tables({name: make()}, columns, source=_SYNTHETIC)
+
+
+def _is_external(system: HeldOut) -> bool:
+    return system.key.split(".")[1] == EXTERNAL
 
 
 def _threshold_note(outputs: Outputs, threshold: float | None) -> list[str]:

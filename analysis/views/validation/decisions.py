@@ -15,7 +15,7 @@ from ...stats.auc import delong
 from ...stats.calibration import recalibrated
 from ...stats.proportions import wilson
 from ...study.runs import SUBGROUP, arrays
-from ..wording import percent
+from ..wording import listed, percent
 from .method import BLURRED
 from .question import Question
 
@@ -181,6 +181,9 @@ def _subgroup_finding(question: Question, table: pd.DataFrame) -> str:
     spread = known.groupby("column")["auc"].agg(np.ptp)
     ordered = known[known["column"] == spread.idxmax()].sort_values("auc")
     worst, best = ordered.iloc[0], ordered.iloc[-1]
+    if f"{worst['auc']:.2f}" == f"{best['auc']:.2f}":
+        columns = listed(known["column"].unique(), "or")
+        return f"{question.place}, the AUC hardly varies by {columns}, among the groups large enough to compare."
     verdict = "overlap" if worst["high"] >= best["low"] else "do not overlap"
     return (
         f"{question.place}, the AUC varies most by {worst['column']}: from {worst['auc']:.2f} ({worst['group']}) to "

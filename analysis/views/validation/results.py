@@ -8,7 +8,7 @@ from ...disclosure.gate import release_public
 from ...errors import InputError
 from ...prediction.choices import SCHEMES
 from ...released import Released
-from ...study.runs import read_run, readable_runs
+from ...study.runs import EXTERNAL, read_run, readable_runs
 from ...study.study import Study
 from . import decisions, performance, report, words
 from .question import Question
@@ -40,7 +40,8 @@ def run_titles(study: Study) -> dict[str, str]:
     """Title each run for a list to choose from, newest first. No two titles are the same."""
     runs = readable_runs(study)
     return {
-        run.id: f"{len(runs) - place}. {run.title} ({SCHEMES[run.facts['choices']['scheme']].lower()})"
+        run.id: f"{len(runs) - place}. {run.title} ({SCHEMES[run.facts['choices']['scheme']].lower()}"
+        f"{', and an external set' * (EXTERNAL in run.facts['digests'])})"
         for place, run in enumerate(runs)
     }
 

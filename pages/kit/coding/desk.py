@@ -8,7 +8,7 @@ import streamlit as st
 from analysis.assets import ASSETS
 from analysis.study.coding import desk
 from analysis.study.coding.entries import UNTOUCHED, VALUES, Batch, Task
-from analysis.views.coding.records import read_card
+from analysis.views.coding.records import awaiting_readers, read_card
 
 from .. import access, show
 from . import shared
@@ -71,6 +71,7 @@ def _read(batch: Batch) -> None:
             show.content_notice()
         else:
             st.markdown(_finished(batch, seat.coder))
+            shared.onward(batch)
         # Last, so that the buttons never answer for a text that has yet to arrive.
         with top:
             _buttons(key=_KEY, data=data, on_act_change=lambda: _act(seat))
@@ -81,6 +82,11 @@ def _read(batch: Batch) -> None:
 def _finished(batch: Batch, coder: str) -> str:
     if batch.coders and coder not in batch.coders:
         return f"This batch is only for {show.inert(', '.join(batch.coders))}."
+    if waiting := awaiting_readers(shared.log(), batch):
+        return (
+            f"Still to be read by another coder: {waiting:,}. They choose their own name above, or add it, and won't "
+            "see your answers."
+        )
     return "Every narrative here has its readers. Next, look at Disagreements, or choose another batch."
 
 

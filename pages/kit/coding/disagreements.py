@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from analysis.errors import NoAnswerError
 from analysis.study.coding import desk
 from analysis.study.coding.entries import DISPUTED, VALUES, Item, Task
 from analysis.views.coding.records import read_card
@@ -19,10 +18,12 @@ def draw(coder: str) -> None:
         label_visibility="collapsed",
     )
     if not (found := desk.to_settle(log, batch, coder)):
-        raise NoAnswerError(
+        st.info(
             "There is nothing to settle in this batch. A narrative that you could still be asked to code stays "
             "hidden here until you have."
         )
+        shared.onward(batch)
+        return
 
     def recode() -> None:
         with shared.saving():
@@ -39,6 +40,7 @@ def draw(coder: str) -> None:
         place = st.number_input(
             "Number", 1, len(found), key=f"place_{batch.key}", width=130, label_visibility="collapsed"
         )
+        st.markdown(f"of {len(found):,}", width="content")
         reading = st.toggle("Show the text", key="_settling")
         st.button(
             "Send disagreements back for recoding",
@@ -60,6 +62,8 @@ def draw(coder: str) -> None:
             shared.narratives(card, code)
         else:
             show.content_notice()
+        if not undecided:
+            shared.onward(batch)
     with right:
         shared.rules(code)
 

@@ -17,11 +17,11 @@ from analysis.views.coding.codebook import rules_html
 from analysis.views.coding.records import Card
 from analysis.views.coding.search import words_to_mark
 
-from .. import access, choose, session, show
+from .. import access, choose, navigation, session, show
 
 T = TypeVar("T")
 STYLE = f"<style>{(ASSETS / 'components' / 'coding.css').read_text(encoding='utf-8')}</style>"
-_PROBLEM = "_coding_problem"
+_PROBLEM, _ADDING = "_coding_problem", "_adding_coder"
 
 
 def log() -> Log:
@@ -70,6 +70,7 @@ def who() -> str | None:
     def join() -> None:
         with saving():
             st.session_state["coder"] = add_coder(log_to_write(), st.session_state["_new_coder"])
+        st.session_state[_ADDING] = False
 
     coder = st.selectbox(
         "You are",
@@ -81,10 +82,24 @@ def who() -> str | None:
         width=190,
         label_visibility="collapsed",
     )
-    with st.popover("Add a coder"), st.form("new_coder", clear_on_submit=True, border=False):
+    with (
+        st.popover("Add a coder", key=_ADDING, on_change="rerun"),
+        st.form("new_coder", clear_on_submit=True, border=False),
+    ):
         st.text_input("Name or initials", key="_new_coder", max_chars=LONGEST_NAME)
         st.form_submit_button("Add", on_click=join)
     return coder
+
+
+def onward(batch: Batch) -> None:
+    """Link to the results that a batch's answers go into."""
+    code = {"code": log().versions[batch.codes[0]][-1].name}
+    with st.container(horizontal=True):
+        if batch.kind == "sample":
+            st.page_link(navigation.page("corrected_count"), label="The corrected count →", query_params=code)
+        if batch.readers != 1:
+            address = code | {"in": batch.title}
+            st.page_link(navigation.page("agreement"), label="The coders' agreement →", query_params=address)
 
 
 def sheet(**widget: Any) -> Sheet:

@@ -9,6 +9,7 @@ from analysis.study.coding.sheets import LONGEST_NAME, LONGEST_RULE, save_sheet
 from analysis.views.coding.codebook import PARTS, codebook, codebook_html, search_in_words
 from analysis.views.coding.search import with_search
 from analysis.views.export import to_csv
+from analysis.views.subjects import named_subjects
 
 from .. import choose, session, show
 from . import shared
@@ -28,10 +29,12 @@ def draw(coder: str | None) -> None:
     titles = {key: versions[-1].name + " (retired)" * versions[-1].retired for key, versions in log.versions.items()}
     if saved := st.session_state.pop(_SAVED, None):
         st.session_state["sheet"] = saved.key
-        st.toast(f"Saved version {saved.version}.")
+        st.success(
+            f"Saved version {saved.version}. Next, under Batches, practise on a few narratives or draw a sample."
+        )
     if not titles:
         st.markdown("Start with what coders should look for. Then practise on a dozen narratives, and review a sample.")
-    left, right = st.columns([2, 3])
+    left, right = st.columns([2, 3], vertical_alignment="bottom")
     with left:
         key = choose.one_of("Code sheet", titles | {_NEW: "A new code…"}, key="sheet")
     latest = log.versions[key][-1] if key != _NEW else Sheet("", "")
@@ -41,8 +44,10 @@ def draw(coder: str | None) -> None:
     with right, show.problems():
         if key == _NEW or st.toggle(f"Change the search ({show.inert(search_in_words(opened)[:70])})", key=f"_{key}"):
             subject = choose.subject("Search: what suggests the code, and is marked in the text")
+    # A new code is named after its concept, unless it is given a name of its own.
+    usual = session.ask(named_subjects)[subject] if key == _NEW and subject and subject.concept else ""
     with show.problems():
-        if edited := _form(opened, can_save=bool(subject or opened.search)):
+        if edited := _form(opened, usual_name=usual, can_save=bool(subject or opened.search)):
             edited = with_search(session.study(), edited, subject) if subject else edited
             st.session_state[_EDITED][key] = replace(opened, version=latest.version)
             st.session_state[_SAVED] = save_sheet(log, edited, author=coder or "")
@@ -52,10 +57,12 @@ def draw(coder: str | None) -> None:
         _export()
 
 
-def _form(sheet: Sheet, *, can_save: bool) -> Sheet | None:
+def _form(sheet: Sheet, *, usual_name: str, can_save: bool) -> Sheet | None:
     form = f"{sheet.key}.{sheet.made}.{len(shared.log().versions) * (not sheet.key)}"
     with st.form(f"sheet.{form}", enter_to_submit=False):
-        name = st.text_input("Name", sheet.name, LONGEST_NAME, f"name.{form}", placeholder="Such as: Job loss")
+        name = st.text_input(
+            "Name", sheet.name, LONGEST_NAME, f"name.{form}", placeholder=usual_name or "Such as: Job loss"
+        )
         places = [*st.columns(2), *st.columns(2)]
         parts = {
             part: place.text_area(
@@ -68,7 +75,7 @@ def _form(sheet: Sheet, *, can_save: bool) -> Sheet | None:
             pressed = st.form_submit_button(label, type="primary", disabled=not can_save)
             why = "A retired code leaves every list and result. Its answers are kept, and it can be brought back."
             retired = bool(sheet.key) and st.checkbox("Retired", sheet.retired, f"retired.{form}", why)
-    return replace(sheet, name=name, retired=retired, **parts) if pressed else None
+    return replace(sheet, name=name.strip() or usual_name, retired=retired, **parts) if pressed else None
 
 
 def _export() -> None:
