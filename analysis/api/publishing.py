@@ -31,7 +31,8 @@ def approve(
     """
     opened = open_study(study)
     proposed = approval.proposals(opened, without=as_entries(without) or ())
-    chosen: list[int | str] = [*proposed] if all else [*topics, *(name_for(opened, concept) for concept in concepts)]
+    named: list[int | str] = [*topics, *(name_for(opened, concept) for concept in concepts)]
+    chosen = list(approval.proposals(opened)) if all else named
     if (without or withdraw) and not chosen:
         raise InputError("Say which topics or concepts that is for, or that it is for all.")
     wordings = {key: None if withdraw or key not in proposed else proposed[key].wording for key in chosen}

@@ -24,12 +24,23 @@ def _classes() -> dict[str, dict[str, list[str]]]:
     return tomllib.loads((ASSETS / "publishing" / "drug_classes.toml").read_text(encoding="utf-8"))
 
 
+@cache
+def _long_spellings(initial: str) -> dict[str, str]:
+    """Give the class of each name or part that starts with a letter, and is long enough to be known if misspelt."""
+    spellings = {name: title for title, known in _classes().items() for name in known["names"] + known["parts"]}
+    return {name: title for name, title in spellings.items() if len(name) >= _LONG_WORD and name[0] == initial}
+
+
+@cache
+def _names() -> dict[str, str]:
+    return {name: title for title, known in _classes().items() for name in known["names"]}
+
+
 @lru_cache(maxsize=8192)
 def _class_of(word: str) -> str:
-    names = {name: title for title, known in _classes().items() for name in known["names"]}
+    named = _names().get(word.removesuffix("s"), _names().get(word))
     for title, known in _classes().items():
-        if names.get(word.removesuffix("s"), names.get(word)) == title or any(part in word for part in known["parts"]):
+        if named == title or any(part in word for part in known["parts"]):
             return title
-    spellings = {name: title for title, known in _classes().items() for name in known["names"] + known["parts"]}
-    alike = [name for name in spellings if len(name) >= _LONG_WORD and name[0] == word[0]]
-    return spellings[near[0]] if (near := get_close_matches(word, alike, 1, _NEAR)) else ""
+    alike = _long_spellings(word[0])
+    return alike[near[0]] if (near := get_close_matches(word, alike, 1, _NEAR)) else ""

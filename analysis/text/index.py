@@ -81,7 +81,16 @@ class WordIndex:
         """Give where each entry starts, and its length in words, without the cost of putting them all in order."""
         for words, has_stop in {(tuple(written_words(entry)), STOP in entry) for entry in entries}:
             if words and all(word in self.numbers for word in words):
-                yield self._find(words, self._narrative_ends if has_stop else self.sentences), len(words)
+                bounds = self._narrative_ends if has_stop else self.sentences
+                yield _unbroken(self._runs(words), len(words), bounds), len(words)
+
+    def some_records(self, term: str, *, one_in: int, most: int) -> tuple[np.ndarray, int]:
+        """List the records of one in so many of a term's uses, `most` at most. Also give a bound on all its uses."""
+        words = tuple(written_words(term))
+        runs = self._runs(words) if words and all(word in self.numbers for word in words) else self.positions[:0]
+        places = _unbroken(runs[:: max(one_in, -(-len(runs) // most))], len(words), self.sentences)
+        records = np.searchsorted(self._record_ends, places, side="right")
+        return records[np.diff(records, prepend=-1) > 0], len(runs)
 
     def near_spellings(self, word: str) -> list[str]:
         """List the corpus's words that are one slip of the keyboard away."""
@@ -107,7 +116,7 @@ class WordIndex:
     def _places(self, word: str) -> np.ndarray:
         return self.positions[self.starts[self.numbers[word]] : self.starts[self.numbers[word] + 1]]
 
-    def _find(self, words: tuple[str, ...], bounds: np.ndarray) -> np.ndarray:
+    def _runs(self, words: tuple[str, ...]) -> np.ndarray:
         places = [self._places(word) for word in words]
         if len(words) == 1:
             return places[0]
@@ -116,5 +125,10 @@ class WordIndex:
         for step, place in enumerate(places):
             if step != rarest:
                 wanted = at + np.uint32(step)
-                at = at[place[np.searchsorted(place, wanted) % len(place)] == wanted]
-        return at[at + len(words) <= bounds[np.searchsorted(bounds, at, side="right")]]
+                at = at[place.take(np.searchsorted(place, wanted), mode="clip") == wanted]
+        return at
+
+
+def _unbroken(starts: np.ndarray, length: int, bounds: np.ndarray) -> np.ndarray:
+    """Keep the runs of words that cross no bound."""
+    return starts if length == 1 else starts[starts + length <= bounds[np.searchsorted(bounds, starts, side="right")]]

@@ -47,7 +47,9 @@ class Negation:
         """Find a corpus's cues."""
 
         def bounded(*positions: np.ndarray) -> np.ndarray:
-            return np.sort(np.concatenate([*positions, np.array([0, 2**32 - 1], np.uint32)]))
+            joined = np.concatenate([*positions, np.array([0, 2**32 - 1], np.uint32)])
+            joined.sort()
+            return joined
 
         return cls(
             before=bounded(index.find(BEFORE).ends),

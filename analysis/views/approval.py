@@ -1,7 +1,11 @@
 """Which words and labels would a published study show? Nothing learned from the narratives is shown unapproved."""
 
-from collections.abc import Collection, Iterable, Mapping
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 
 import pandas as pd
 
@@ -17,10 +21,12 @@ from ..study.narratives import Narratives
 from ..study.study import Study
 from ..text.spelling import written_words
 from ..topics.words import LEADING_WORDS
-from .atlas import from_one_site
+from .one_site import from_one_site
 from .subjects import numbered
 
 APPROVED, CHANGED, WAITING = "approved", "approved as shown; now has another name", "not approved"
+# A manner of death that is a bare number could be any.
+_MAY_BE_SUICIDE = re.compile(r"suic|self.?(harm|inflict)|^(s|sui|\d+)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,25 +38,24 @@ class Proposal:
 
 
 def counts_suicides(study: Study) -> bool:
-    """Say whether the study has deaths by suicide, as far as its manners of death or else its words tell."""
+    """Say whether the study may have deaths by suicide, as far as its manners of death or else its words tell."""
     narratives = study.part(Narratives)
-    manner = narratives.factors.get("manner")
-    return any(
-        "suicid" in name.casefold() or name.upper() == "S" for name in (manner.levels if manner else narratives.terms)
-    )
+    if manner := narratives.factors.get("manner"):
+        return any(map(_MAY_BE_SUICIDE.search, manner.levels))
+    return any("suicid" in term for term in narratives.terms)
 
 
 def proposals(study: Study, *, without: Collection[str] = ()) -> dict[int | str, Proposal]:
     """Word every topic and each of the study's own concepts, by the rules and `without` some words."""
-    narratives, given, risky = study.part(Narratives), given_labels(study), study.part(_risky_words)
+    narratives, given, screen = study.part(Narratives), given_labels(study), study.part(_screen)
     struck = [f" {' '.join(written_words(word))} " for word in without]
 
     def allowed(text: str) -> bool:
-        spelled = f" {' '.join(written_words(text))} "
-        return text.replace(" ", "_") not in risky and not any(word in spelled for word in struck)
+        return not struck or not any(word in f" {' '.join(written_words(text))} " for word in struck)
 
     def screened(terms: Iterable[str]) -> list[str]:
-        return list(dict.fromkeys(filter(allowed, (fit_to_show(study, term) for term in terms if allowed(term)))))
+        shown = (screen(term) for term in terms if allowed(term))
+        return list(dict.fromkeys(term for term in shown if term is not None and allowed(term)))
 
     found: dict[int | str, Proposal] = {}
     for topic, (ranked, automatic) in enumerate(zip(narratives.top_words, narratives.automatic_labels, strict=True), 1):
@@ -68,14 +73,14 @@ def proposals(study: Study, *, without: Collection[str] = ()) -> dict[int | str,
 
 def standing_approvals(study: Study) -> dict[int | str, Approval]:
     """Give the approvals that today's rules still allow. Records that are added, or a tighter policy, can void one."""
-    proposed, risky = proposals(study), study.part(_risky_words)
+    proposed, is_risky = proposals(study), study.part(_risk)
     return {
         key: approval
         for key, approval in approvals(study).items()
         if key in proposed
         and set(approval.wording.words) <= set(proposed[key].wording.words)
         and fit_to_show(study, label := approval.wording.label) == label
-        and risky.isdisjoint(part.replace(" ", "_") for part in label.split(", "))
+        and not any(is_risky(part.replace(" ", "_")) for part in label.split(", "))
     }
 
 
@@ -86,7 +91,8 @@ def fit_to_show(study: Study, text: str) -> str:
 
 def approve(study: Study, wordings: Mapping[int | str, Wording | None], *, by: str) -> None:
     """Approve wordings, or with None take an approval back. A label may be rewritten, and words taken out."""
-    proposed, before = proposals(study), standing_approvals(study)
+    # One that has lapsed can be taken back too, or it would return when the rules changed.
+    proposed, before = proposals(study), approvals(study)
     checked: dict[int | str, Wording | None] = {}
     for key, wording in wordings.items():
         if key not in proposed:
@@ -116,7 +122,7 @@ def approval_list(study: Study) -> Released:
     table = pd.DataFrame(rows, columns=["topic", "approval", "label", "words", "left_out"])
     done = int((table["approval"] != WAITING).sum())
     rules = "Slurs, and words that come mostly from one site, are left out."
-    rules += " Substances are shown by class, since the study has deaths by suicide." * study.part(counts_suicides)
+    rules += " Substances are shown by class, since the study may have deaths by suicide." * study.part(counts_suicides)
     return release_public(table, study.part(Narratives).source()).described(
         title="Words and labels for publication",
         finding=f"{done or 'None'} of {len(table)} topics and concepts {'is' if done < 2 else 'are'} approved.",
@@ -128,14 +134,33 @@ def approval_list(study: Study) -> Released:
     )
 
 
-def _risky_words(study: Study) -> frozenset[str]:
-    """Find the leading words that could be a name or place, or that a tighter policy would have kept out."""
+def _risk(study: Study) -> Callable[[str], bool]:
+    """Tell a topic's word that could be a name or place, or that a tighter policy would have kept out."""
     narratives, floor = study.part(Narratives), study.policy.min_word_records
-    words = sorted({word for ranked in narratives.top_words for word in ranked})
-    risky = {*from_one_site(narratives, words), *filter(is_slur, words)}
-    if floor > narratives.stages["vocabulary"].facts["floor"]:
-        risky |= {word for word in words if narratives.index.mentions([word]).sum() < floor}
-    return frozenset(risky)
+    words, is_local = {word for ranked in narratives.top_words for word in ranked}, from_one_site(narratives)
+    is_tighter = floor > narratives.stages["vocabulary"].facts["floor"]
+
+    @cache
+    def is_risky(word: str) -> bool:
+        return word in words and (
+            is_slur(word) or is_local(word) or (is_tighter and narratives.index.mentions([word]).sum() < floor)
+        )
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(is_risky, {word for ranked in narratives.top_words for word in ranked[:LEADING_WORDS]}))
+    return is_risky
+
+
+def _screen(study: Study) -> Callable[[str], str | None]:
+    """Give a term or label as it may be shown, or None if it may not."""
+    is_risky = study.part(_risk)
+
+    @cache
+    def screen(text: str) -> str | None:
+        shown = fit_to_show(study, text)
+        return None if any(is_risky(one.replace(" ", "_")) for one in (text, shown)) else shown
+
+    return screen
 
 
 def _spaced(words: Iterable[str]) -> str:

@@ -16,6 +16,7 @@ from ..study.narratives import Narratives
 from ..study.published import Published, catalogue
 from ..study.study import PUBLISHED, Study
 from ..topics.settings import MAX_TOPICS
+from .one_site import from_one_site
 from .prevalence import prevalence
 from .subjects import in_brief
 from .wording import group_in_words, percent
@@ -100,7 +101,7 @@ def topic_profile(study: Study, *, topic: int) -> Released:
     if has_atlas(study):
         table["x"], table["y"] = map(_spread, _stage(study).array("word_places")[place].T)
         standing.append(_stability_in_words(study, place))
-    if local := [word.replace("_", " ") for word in from_one_site(narratives, words)]:
+    if local := [word.replace("_", " ") for word in filter(from_one_site(narratives), words)]:
         standing.append(f"Mostly from one site, so perhaps a name or place; check before showing: {', '.join(local)}.")
     drawn: dict[str, Any] = {"figure": "atlas.word_map"} if has_atlas(study) else {}
     return release_public(table, narratives.source()).described(
@@ -185,15 +186,6 @@ def sweep(study: Study) -> Released:
         figure="atlas.sweep_lines",
         current=narratives.n_topics,
     )
-
-
-def from_one_site(narratives: Narratives, words: list[str]) -> list[str]:
-    """List the words whose records come four times in five from a site that has under half of all records."""
-    if not (site := narratives.factors.get("site")):
-        return []
-    small = np.bincount(site.codes, minlength=len(site.levels)) < len(site.codes) / 2
-    counts = (np.bincount(site.codes[narratives.index.mentions([word])], minlength=len(small)) for word in words)
-    return [word for word, n in zip(words, counts, strict=True) if (n[small] > 0.8 * n.sum()).any()]
 
 
 def _spread(places: np.ndarray) -> np.ndarray:

@@ -29,6 +29,7 @@ from .subjects import Subject, subject_of
 from .trends import movers, trend
 
 _UNANSWERED = (NoAnswerError, MissingPartError, InputError)
+_Answered = tuple[Scene, Released]
 _SEDATIVES = Subject(concept="sedatives")
 _NOTES = {
     "overview": "Start with who is counted. Everything that follows is about what was written down in these records.",
@@ -55,14 +56,7 @@ def talk(study: Study) -> list[Scene]:
 
 def suggested(study: Study) -> list[Scene]:
     """Make a scene of each main finding that the study can answer."""
-    scenes = []
-    for part in (_contents, _headlines, _trend, _places, _words):
-        with suppress(*_UNANSWERED):
-            for scene in part(study):
-                with suppress(*_UNANSWERED):
-                    title = result_of(study, scene).title[:LONGEST_TITLE]
-                    scenes.append(replace(scene, title=scene.title or title, notes=_NOTES[scene.page]))
-    return scenes
+    return [scene for scene, _ in _suggestions(study)]
 
 
 def result_of(study: Study, scene: Scene) -> Released:
@@ -82,13 +76,16 @@ def short_form(study: Study) -> str:
 
 def scene_list(study: Study) -> Released:
     """Give a row a scene, with its finding as the study now has it."""
-    saved, rows = saved_scenes(study), []
-    for number, scene in enumerate(saved or suggested(study), 1):
-        try:
-            finding, problem = result_of(study, scene).finding, ""
-        except _UNANSWERED as error:
-            finding, problem = "", str(error)
-        rows.append((number, scene.title, scene.page, finding, scene.notes, problem))
+    saved = saved_scenes(study)
+    told = (
+        [(scene, *_finding(study, scene)) for scene in saved]
+        if saved
+        else [(scene, result.finding, "") for scene, result in _suggestions(study)]
+    )
+    rows = [
+        (number, scene.title, scene.page, finding, scene.notes, problem)
+        for number, (scene, finding, problem) in enumerate(told, 1)
+    ]
     table = pd.DataFrame(rows, columns=["scene", "title", "page", "finding", "notes", "problem"])
     source = Source(study.title, SYNTHETIC if study.synthetic else "", study.policy.sentence)
     return release_public(table, source).described(
@@ -97,65 +94,90 @@ def scene_list(study: Study) -> Released:
     )
 
 
+def _finding(study: Study, scene: Scene) -> tuple[str, str]:
+    """Give a scene's finding, or else its problem."""
+    try:
+        return result_of(study, scene).finding, ""
+    except _UNANSWERED as error:
+        return "", str(error)
+
+
+def _suggestions(study: Study) -> list[_Answered]:
+    found = []
+    for part in (_contents, _headlines, _trend, _places, _words):
+        with suppress(*_UNANSWERED):
+            for scene, result in part(study):
+                title = scene.title or result.title[:LONGEST_TITLE]
+                found.append((replace(scene, title=title, notes=_NOTES[scene.page]), result))
+    return found
+
+
+def _answered(study: Study, *scenes: Scene) -> Iterator[_Answered]:
+    """Pair each scene with its result, and pass over those that have none."""
+    for scene in scenes:
+        with suppress(*_UNANSWERED):
+            yield scene, result_of(study, scene)
+
+
 def _scene(key: str, page: str, result: str, question: Asked, title: str = "", **address: str) -> Scene:
     listed = {name: [value] for name, value in address.items()}
     return Scene(key, title, page=page, address=listed, asked=asdict(question), result=result)
 
 
-def _contents(study: Study) -> Iterator[Scene]:
-    yield _scene("records", "overview", "records", asked(contents))
+def _contents(study: Study) -> Iterator[_Answered]:
+    yield from _answered(study, _scene("records", "overview", "records", asked(contents)))
 
 
-def _headlines(study: Study) -> Iterator[Scene]:
+def _headlines(study: Study) -> Iterator[_Answered]:
     names = {title: name for name, title in groupings(study).items()}
     for number, headline in enumerate(headlines(study), 1):
         key = f"finding-{number}"
         if headline.page == "regression":
             question = asked(regression, subject=_SEDATIVES, on=tuple((name, None) for name in usual_covariates(study)))
-            yield _scene(key, "regression", "regression", question, "Whose narratives mention sedatives?")
+            scene = _scene(key, "regression", "regression", question, "Whose narratives mention sedatives?")
         else:
             by = headline.address["by"]
-            yield _scene(key, "heatmap", "heatmap", asked(heatmap, by=names[by]), by=by)
+            scene = _scene(key, "heatmap", "heatmap", asked(heatmap, by=names[by]), by=by)
+        yield scene, headline.result
 
 
-def _trend(study: Study) -> Iterator[Scene]:
+def _trend(study: Study) -> Iterator[_Answered]:
     """Follow whatever changed most, or else sedatives."""
     subject = _SEDATIVES
     with suppress(NoAnswerError):
         table = movers(study).table
         if len(clear := table[table["differs"]]):
             subject = subject_of(clear.at[clear["points"].abs().idxmax(), "topic"])
-    if (trend(study, subject=subject).table["status"] != WITHHELD).sum() > 1:
+    result = trend(study, subject=subject)
+    if (result.table["status"] != WITHHELD).sum() > 1:
         address = {"topic": str(subject.topic)} if subject.topic else {"concept": str(subject.concept)}
-        yield _scene("trend", "trends", "trend", asked(trend, subject=subject), **address)
+        yield _scene("trend", "trends", "trend", asked(trend, subject=subject), **address), result
 
 
-def _places(study: Study) -> Iterator[Scene]:
+def _places(study: Study) -> Iterator[_Answered]:
     places = study.part(load_places)
     for outcome in outcomes(places)[:1]:
         index = default_exposure(places, places.measures[outcome]).name
         question = Question(outcome=outcome, exposure=index)
         mapped = asked(county_map, measure=outcome, index=index)
-        yield _scene("map", "county_map", "county_map", mapped, "Where is segregation highest?")
-        title = "Does the association survive controls?"
-        yield _scene("controls", "double_lasso", "double_lasso", asked(double_lasso, question=question), title)
-        title = "What would it take to explain it away?"
-        yield _scene("sensitivity", "sensitivity", "sensitivity", asked(omitted_variable, question=question), title)
+        modelled, tested = (asked(view, question=question) for view in (double_lasso, omitted_variable))
+        yield from _answered(
+            study,
+            _scene("map", "county_map", "county_map", mapped, "Where is segregation highest?"),
+            _scene("controls", "double_lasso", "double_lasso", modelled, "Does the association survive controls?"),
+            _scene("sensitivity", "sensitivity", "sensitivity", tested, "What would it take to explain it away?"),
+        )
 
 
-def _words(study: Study) -> Iterator[Scene]:
+def _words(study: Study) -> Iterator[_Answered]:
     """Place everyday words by gender or, if the vectors lack them, find the neighbours of three topics' words."""
     title = "What has a model learned about a word?"
-    for space in talk_words.spaces(study):
-        scene = talk_words.word_scene(study, "axis", talk_words.EVERYDAY_WORDS, space=space)
-        try:
-            result_of(study, scene)
-        except _UNANSWERED:
-            if space != OWN_SPACE:
-                continue
-            leading = [
-                study.part(Narratives).top_words[at][0] for at in hidden_topics(study).argsort(kind="stable")[:3]
-            ]
-            scene = talk_words.word_scene(study, "neighbours", ", ".join(leading).replace("_", " "))
-        yield replace(scene, key="words", title=title)
-        return
+    for space in talk_words.spaces_at_hand(study):
+        found = list(_answered(study, talk_words.word_scene(study, "axis", talk_words.EVERYDAY_WORDS, space=space)))
+        if not found and space == OWN_SPACE:
+            top_words = study.part(Narratives).top_words
+            leading = ", ".join(top_words[at][0] for at in hidden_topics(study).argsort(kind="stable")[:3])
+            found = list(_answered(study, talk_words.word_scene(study, "neighbours", leading.replace("_", " "))))
+        for scene, result in found:
+            yield replace(scene, key="words", title=title), result
+            return

@@ -1,5 +1,6 @@
 """Scenes made on the spot, from words that an audience suggests."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 
 from ..bias.input_tables import GENERAL_MODELS
@@ -20,12 +21,21 @@ from .words_spaces import has_model
 EVERYDAY_WORDS = "mom, dad, brother, sister, nurse, doctor, teacher, engineer, secretary, mechanic, sewing, game"
 IN_NARRATIVES = {"regression": "Who mentions it", "trend": "Its trend"}
 IN_VECTORS = {"neighbours": "Neighbours", "axis": "Gender lean", "analogy": "Analogy"}
+_SPACES = {OWN_SPACE: "This study's narratives"} | {
+    name: f"General English: {title}" for name, title in GENERAL_MODELS.items()
+}
 
 
 def spaces(study: Study) -> dict[str, str]:
     """Title the vectors that are at hand, as the Word probes page does."""
-    own = {OWN_SPACE: "This study's narratives"} if has_narratives(study) else {}
-    return own | {name: f"General English: {title}" for name, title in GENERAL_MODELS.items() if has_model(name)}
+    return {name: _SPACES[name] for name in spaces_at_hand(study)}
+
+
+def spaces_at_hand(study: Study) -> Iterator[str]:
+    """Name the study's own vectors first, since looking for the others takes a slow import."""
+    if has_narratives(study):
+        yield OWN_SPACE
+    yield from filter(has_model, GENERAL_MODELS)
 
 
 def questions(study: Study) -> dict[str, str]:
@@ -55,5 +65,5 @@ def word_scene(study: Study, question: str, text: str, *, space: str = OWN_SPACE
         typed = {"_on_axis": text}
     else:
         probe, stored, typed = "Neighbours", asked(neighbours, space=space, words=words), {"_neighbours": text}
-    address = {"probe": [probe], "left": [spaces(study)[space]]}
+    address = {"probe": [probe], "left": [_SPACES[space]]}
     return Scene("", "", "", "word_probes", address, typed, asdict(stored), result="probe_left")

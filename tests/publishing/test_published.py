@@ -156,6 +156,27 @@ def test_substances_keep_their_names_where_nobody_died_by_suicide(build, records
     assert "oxycodone" in " ".join(undertold.approve(study).table["words"])
 
 
+@pytest.mark.parametrize("spelled", ["2", "Intentional self-harm"])
+def test_substances_are_shown_by_class_however_suicide_is_coded(build, records, spelled):
+    study = build(records.assign(manner=records["manner"].replace("Suicide", spelled)))
+    assert "oxycodone" not in " ".join(undertold.approve(study).table["words"])
+
+
+def test_approving_all_without_a_word_withdraws_a_concept_that_has_it(own):
+    assert undertold.approve(own, all=True).table["approval"].iloc[-1] == approval.APPROVED
+    assert undertold.approve(own, all=True, without=FREQUENT_NAME).table["approval"].iloc[-1] == approval.WAITING
+
+
+def test_a_withdrawal_holds_for_an_approval_that_has_lapsed(own):
+    settings = own.folder / "study.toml"
+    usual = settings.read_text()
+    settings.write_text(usual.replace("min_word_records = 10", "min_word_records = 100000"))
+    assert (undertold.approve(own.folder).table["approval"] == approval.WAITING).all()
+    undertold.approve(own.folder, all=True, withdraw=True)
+    settings.write_text(usual)
+    assert (undertold.approve(own.folder).table["approval"] == approval.WAITING).all()
+
+
 def test_county_counts_are_withheld_and_the_model_still_has_every_county(planted, published):
     truth, places = county_deaths().set_index("fips"), published.part(load_places)
     small = truth.index[truth["deaths"].between(1, 9)]
