@@ -8,7 +8,7 @@ import streamlit as st
 
 from analysis.errors import UndertoldError
 from analysis.publishing.clearance import LOG
-from analysis.publishing.counties import county_tables
+from analysis.publishing.counties import known_public
 from analysis.publishing.plan import usual_tables
 from analysis.study import access_log
 from analysis.study.approvals import Wording, releases
@@ -93,7 +93,7 @@ def choose_tables(where: Where) -> list[str]:
 
 def choose_counties() -> list[str]:
     """Ask which county tables are public already, and give the command's options for them."""
-    if not (unknown := [name for name, public in session.ask(county_tables).items() if not public]):
+    if not (unknown := [name for name, public in session.ask(known_public).items() if not public]):
         return []
     public = st.multiselect(
         "County tables that are public already",
