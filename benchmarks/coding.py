@@ -57,10 +57,8 @@ def _agreement(file: Path) -> Iterator[Comparison]:
 
 def _ranking(study: Study) -> Comparison:
     log = open_log(study)
-    hits, read = (
-        log.narratives.index.mentions(["texted", "posted"]),
-        np.flatnonzero(log.narratives.has_narrative)[:1500],
-    )
+    hits = log.narratives.index.mentions(["texted", "posted"])
+    read = np.flatnonzero(log.narratives.has_narrative)[:1500]
     texts = log.narratives.stages["records"].table("narratives").to_pandas().fillna("")
     text = texts.iloc[:, 0] + " " + texts.iloc[:, 1]
 

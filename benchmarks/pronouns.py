@@ -63,7 +63,8 @@ def _audit() -> Comparison:
     copies = [copy for sentence in others for copy in sentence.copies()]
     texts = {copy.text for copy in copies}
     ours, theirs = best(lambda: read_choices(copies, folder), 1), best(lambda: list(map(attend, texts)), 1)
-    return Comparison(f"The audit's features, {len(texts)} sentences", "a RoBERTa loop, attention alone", ours, theirs)
+    case, peer = f"The audit's features, {len(texts)} sentences", "a RoBERTa loop in 32 bits, attention alone"
+    return Comparison(case, peer, ours, theirs, note="in 16 bits where the processor has them")
 
 
 def cases() -> Iterator[Comparison]:

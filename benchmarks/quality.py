@@ -113,10 +113,8 @@ def score_concepts(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    print(
-        "| Corpus, label | Topics | Model | NPMI | Diversity | Label F1 | Stability | Fit "
-        "|\n|---|--:|---|--:|--:|--:|--:|--:|"
-    )
+    print("| Corpus, label | Topics | Model | NPMI | Diversity | Label F1 | Stability | Fit |")
+    print("|---|--:|---|--:|--:|--:|--:|--:|")
     with TemporaryDirectory() as folder:
         for corpus in LABELS:
             compare_topics(corpus, Path(folder))

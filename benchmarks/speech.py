@@ -42,4 +42,4 @@ def cases() -> Iterator[Comparison]:
     peer = best(lambda: looped.extend(one_sentence(target, words, rate) for target in targets), 1) / _LOOPED
     case = f"Unpacking a sentence, {len(words):,} words in {words.shape[1]} dimensions"
     note = f"equal counts in {np.equal(batched[:_LOOPED], looped).sum()} of {_LOOPED}"
-    yield Comparison(case, "A NumPy loop", own, peer, 10, note=note)
+    yield Comparison(case, "a NumPy loop", own, peer, 10, note=note)

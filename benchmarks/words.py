@@ -28,7 +28,7 @@ print(KeyedVectors.load_word2vec_format(sys.argv[1]).most_similar(["w1", "w2"], 
 
 
 def cases() -> Iterator[Comparison]:
-    """Time the probes in Python, then the files, the command and the page."""
+    """Time the probes in Python, then the files and the command."""
     words = tuple(f"w{row}" for row in range(WORDS))
     table = np.random.default_rng(0).standard_normal((WORDS, DIMENSIONS), dtype=np.float32)
     space = Space(words, table, Source("random"))

@@ -1,4 +1,4 @@
-"""Files of a model on Hugging Face. `fetch_model` is the product's only use of the network."""
+"""Files of a model on Hugging Face. Only `fetch_model` uses the network."""
 
 import re
 import threading

@@ -1,6 +1,5 @@
 """Words as unit vectors, with a forgiving way in and a careful way out."""
 
-import string
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from copy import copy
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ import numpy as np
 from ..errors import InputError, NoAnswerError
 from ..released import Source
 from ..text.prose import some
-from ..text.spelling import fold
+from ..text.spelling import fold, slips
 from .slurs import HIDDEN, is_slur
 
 MAX_WORDS = 2_000
@@ -121,10 +120,10 @@ class Space:
         typed = fold("_".join(word.split()))
         if not 3 <= len(typed) <= 24 or self.hides(word):
             return []
-        known, slips = self._rows_in_any_case, set(_slips(typed))
-        near = slips & known.keys()
+        known, once = self._rows_in_any_case, set(slips(typed))
+        near = once & known.keys()
         if not near and 5 <= len(typed) <= 16:
-            near = {second for first in slips for second in _slips(first) if second in known}
+            near = {second for first in once for second in slips(first) if second in known}
         return [self.words[row] for row in islice(self._showable(sorted(known[slip] for slip in near)), _SUGGESTED)]
 
     def best(self, scores: np.ndarray, n: int, *, without: Collection[int] = ()) -> list[int]:
@@ -166,14 +165,3 @@ class Space:
 def _check_lengths(words: Iterable[str]) -> None:
     if any(len(word) > LONGEST_WORD for word in words):
         raise InputError(f"A word can have at most {LONGEST_WORD} letters. Put commas between words.")
-
-
-def _slips(word: str) -> Iterator[str]:
-    """Every spelling that one letter dropped, swapped, changed or added would give."""
-    for cut in range(len(word) + 1):
-        head, tail = word[:cut], word[cut:]
-        yield head + tail[1:]
-        yield head + tail[1:2] + tail[:1] + tail[2:]
-        for letter in string.ascii_lowercase:
-            yield head + letter + tail[1:]
-            yield head + letter + tail

@@ -69,11 +69,8 @@ def _find_keys(cells: pd.DataFrame, fips: pd.Series) -> list[str]:
     """Find the few columns that tell a county's rows apart."""
 
     def told_apart(keys: Collection[str]) -> int:
-        return len(
-            pd.concat(
-                [fips, *(one_spelling(cells[name]) for name in keys)], axis=1, ignore_index=True
-            ).drop_duplicates()
-        )
+        spelled = [one_spelling(cells[name]) for name in keys]
+        return len(pd.concat([fips, *spelled], axis=1, ignore_index=True).drop_duplicates())
 
     few = [name for name in cells if cells[name].nunique() <= MOST_LEVELS and not says(name, "(foot)?notes?|rate")]
     dividing = [name for name in few if says(name, _DIVIDES) and not is_population(name) and not says(name, "deaths")]

@@ -18,6 +18,7 @@ _MARKS = {
     UNSTABLE: r".*(unreliable|unstable).*",
 }
 _BLANKS = r"missing|not \w+|n/?a|#n/a|nan|null|none|\(?x\)?|[-–—.]+|n"
+_NUMBER_LIKE = r"(?i)\W*\d[\d\W]*(e[-+]?\d+|\(.*\))?|yes|no|true|false"
 # The Census Bureau and CDC write these where they have no estimate.
 _NO_ESTIMATE = (-999, -9999, *(-111_111_111 * digit for digit in (2, 3, 5, 6, 8, 9)))
 
@@ -35,10 +36,7 @@ def read_numbers(cells: pd.Series) -> tuple[np.ndarray, np.ndarray] | None:
             text = cells[odd].str.lower()
             marks[odd] = np.select([text.str.fullmatch(pattern) for pattern in _MARKS.values()], list(_MARKS), NONE)
             cells = cells.mask((marks > UNSTABLE) | cells.str.lower().str.fullmatch(f"{_BLANKS}|unreliable|unstable"))
-            if (
-                cells.str.fullmatch(r"(?i)\W*\d[\d\W]*(e[-+]?\d+|\(.*\))?|yes|no|true|false").sum()
-                < 0.8 * cells.count()
-            ):
+            if cells.str.fullmatch(_NUMBER_LIKE).sum() < 0.8 * cells.count():
                 return None
         expected = cells.count()
     numbers = to_numbers(cells).to_numpy(dtype=float)

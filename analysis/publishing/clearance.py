@@ -50,8 +50,7 @@ class Clearance:
     def of(
         cls,
         study: Study,
-        audited: Audited | None,
-        subjects: Subjects | None,
+        narratives: tuple[Audited, Subjects] | None,
         counties: Counties,
         *,
         by: str,
@@ -59,8 +58,9 @@ class Clearance:
     ) -> Self:
         """Gather the log from what has already been blanked."""
         made = datetime.now(UTC).isoformat(timespec="seconds")
-        if not (audited and subjects):
+        if not narratives:
             return cls(study, by, made, [], None, counties, [], "", earlier)
+        audited, subjects = narratives
         plan = audited.plan
         counts = {factor: audited.tables[frozenset([name])].records for name, factor in plan.factors.items()}
         selection = plan.selection.source.selection

@@ -50,34 +50,27 @@ def write_published(
     progress: Progress,
 ) -> Clearance:
     """Audit everything, and only then write it to `out`: a new folder, or a published study to replace."""
-    _check(study, out)
-    told = audited = subjects = None
+    _check_folder(study, out)
+    told = None
     if has_narratives(study) or tables or where:
         where = leaving_out_rare(study, tables=tables, where=where) if without_rare else where
         plan, subjects = plan_tables(study, tables=tables, where=where), gather_subjects(study)
         audited = count_and_audit(study, plan, subjects, progress=portion(progress, 0, 0.6))
-        told = _Narratives(
-            subjects, audited, estimate_all(study, audited, subjects, progress=portion(progress, 0.6, 0.9))
-        )
+        estimates = estimate_all(study, audited, subjects, progress=portion(progress, 0.6, 0.9))
+        told = _Narratives(subjects, audited, estimates)
     progress("Preparing the county data", 0.9)
     counties = publish_counties(study, public=public)
     parts = _digests(study, told, counties)
-    past = [(made, any(parts.get(name, one) != one for name, one in then.items())) for made, then in releases(study)]
-    earlier, counts = [made for made, differs in past if differs], digest_of(parts)
-    if past and past[-1][1] and not again:
-        raise InputError(
-            f"This study was published with other numbers on {earlier[-1][:10]}, and someone with both releases could "
-            "subtract them and work out withheld counts. If that one was never shared, or your privacy officer has "
-            "reviewed the two together, say so and publish again (--again)."
-        )
-    clearance = Clearance.of(study, audited, subjects, counties, by=by, earlier=earlier)
+    earlier, digest = _check_earlier(study, parts, again=again), digest_of(parts)
+    counted = (told.audited, told.subjects) if told else None
+    clearance = Clearance.of(study, counted, counties, by=by, earlier=earlier)
 
     progress("Saving", 0.95)
     note_release(study, parts, by=by)
     with new_build(out, publishing=True) as draft:
         draft.drop(*draft.stages)
-        draft.stage(PUBLISHED, counts, lambda folder: _save(study, folder, told, counties, clearance))
-        draft.stage(STAGE, counts, lambda folder: _save_counties(study, folder, counties))
+        draft.stage(PUBLISHED, digest, lambda folder: _save(study, folder, told, counties, clearance))
+        draft.stage(STAGE, digest, lambda folder: _save_counties(study, folder, counties))
         draft.changes = {"title": study.title, "crisis_line": study.settings.crisis_line, "policy": study.policy}
     published = open_study(out)
     # Two releases side by side could be subtracted.
@@ -97,13 +90,24 @@ def _digests(study: Study, told: _Narratives | None, counties: Counties) -> dict
         audited, model = told.audited, study.part(Narratives).model_id
         parts["records"] = digest_of([audited.plan.tables, audited.records.tolist()])
         for subject, row in zip(told.subjects.described, audited.mentions, strict=True):
-            parts[f"{model if isinstance(subject['key'], int) else 'concept'}/{subject['key']}"] = digest_of(
-                row.tolist()
-            )
+            owner = model if isinstance(subject["key"], int) else "concept"
+            parts[f"{owner}/{subject['key']}"] = digest_of(row.tolist())
     return parts
 
 
-def _check(study: Study, out: Path) -> None:
+def _check_earlier(study: Study, parts: dict[str, str], *, again: bool) -> list[str]:
+    """List when the study was published with other numbers, and refuse if its last release is one of those."""
+    past = [(made, any(parts.get(name, one) != one for name, one in then.items())) for made, then in releases(study)]
+    if past and past[-1][1] and not again:
+        raise InputError(
+            f"This study was published with other numbers on {past[-1][0][:10]}, and someone with both releases could "
+            "subtract them and work out withheld counts. If that one was never shared, or your privacy officer has "
+            "reviewed the two together, say so and publish again (--again)."
+        )
+    return [made for made, differs in past if differs]
+
+
+def _check_folder(study: Study, out: Path) -> None:
     if study.published:
         raise InputError("This study is already a published one. Publish from the restricted study that it came from.")
     if out.is_relative_to(study.folder) or study.folder.is_relative_to(out):

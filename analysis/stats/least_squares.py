@@ -108,10 +108,8 @@ class Within:
         df: float = residual_df if clusters is None else count - 1
         correction, jackknifed = count / (count - 1) * (rows - 1) / residual_df, False
         if self.weights is not None:
-            effective, few = (
-                _effective(x * x, units),
-                FEW_EFFECTIVE_ROWS if clusters is None else FEW_EFFECTIVE_CLUSTERS,
-            )
+            effective = _effective(x * x, units)
+            few = FEW_EFFECTIVE_ROWS if clusters is None else FEW_EFFECTIVE_CLUSTERS
             if jackknifed := min(effective, _effective(self.weights, units)) < few:
                 df, correction = max(min(effective - 1, df), 1), 1
         left = self._left_out(errors, usable, clusters) if jackknifed else errors

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from string import ascii_lowercase
 
 import numpy as np
 
-from .spelling import PLAIN_CHUNK, written_words
+from .spelling import PLAIN_CHUNK, slips, written_words
 
 STOP, COMMA = ".", ","
 _LAST_MARK = re.compile(r"([.;!?])\W*$|[,:]\W*$")
@@ -94,12 +93,7 @@ class WordIndex:
 
     def near_spellings(self, word: str) -> list[str]:
         """List the corpus's words that are one slip of the keyboard away."""
-        cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-        slips = {head + tail[1:] for head, tail in cuts} | {
-            head + tail[1:2] + tail[:1] + tail[2:] for head, tail in cuts
-        }
-        slips |= {head + letter + tail[skip:] for head, tail in cuts for letter in ascii_lowercase for skip in (0, 1)}
-        return sorted(slip for slip in slips - {word} if slip in self.numbers)
+        return sorted(slip for slip in set(slips(word)) - {word} if slip in self.numbers)
 
     def count_records(self, word: str) -> int:
         """Count the distinct records that hold a word of the corpus."""

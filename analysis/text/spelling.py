@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from string import ascii_lowercase
 
 from ..assets import read_lexicon
 
@@ -45,6 +46,17 @@ def find_spans(text: str, entries: Iterable[str]) -> list[tuple[int, int]]:
         for at in range(len(words) - size + 1)
         if tuple(word for word, _, _ in words[at : at + size]) in wanted
     )
+
+
+def slips(word: str) -> Iterator[str]:
+    """Give every spelling that one letter dropped, swapped, changed or added would make."""
+    for cut in range(len(word) + 1):
+        head, tail = word[:cut], word[cut:]
+        yield head + tail[1:]
+        yield head + tail[1:2] + tail[:1] + tail[2:]
+        for letter in ascii_lowercase:
+            yield head + letter + tail[1:]
+            yield head + letter + tail
 
 
 def is_one_piece(text: str) -> bool:

@@ -186,13 +186,7 @@ def _contrast(
 
 
 def _counted(rows: pd.DataFrame, how: str) -> str:
-    lead = (
-        f" (most clearly “{rows['label'].iloc[0]}”)"
-        if len(rows) > 1
-        else f" (“{rows['label'].iloc[0]}”)"
-        if len(rows)
-        else ""
-    )
+    lead = f" ({'most clearly ' * (len(rows) > 1)}“{rows['label'].iloc[0]}”)" if len(rows) else ""
     return f"{len(rows) or 'none'} {'are' if len(rows) > 1 else 'is'} {how}{lead}"
 
 
