@@ -4,9 +4,7 @@ Porter stems, counts of 1- to 3-grams, the best k by ANOVA F, unit variance, and
 from sums, from which the held-out rows are subtracted; settings with the same k share one matrix of inner products.
 """
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -16,6 +14,7 @@ import scipy.sparse
 import sklearn
 from sklearn.svm import SVC
 
+from ..stats.threads import map_in_threads
 from .nested import Fit
 from .ngrams import Grams
 
@@ -82,7 +81,8 @@ class NgramSvm:
                 kernel = products
                 if gamma is not None:
                     kernel = np.exp((2 * products - lengths[:, None] - lengths[train]) * (gamma / max(kept.sum(), 1)))
-                for duals, intercept in _solve_all(kernel[train], labels, list(alike)):
+                # libsvm lets go of the interpreter while it works.
+                for duals, intercept in map_in_threads(partial(_solve, kernel[train], labels), list(alike)):
                     margins.append(kernel @ duals + intercept)
         if gamma is not None or len(settings) > 1:
             return Fit(np.array(margins))
@@ -118,13 +118,6 @@ def _inner_products(columns: scipy.sparse.csc_array, train: np.ndarray) -> np.nd
     products = dense @ dense[train].T
     products += (rare @ rare[train].T).toarray()
     return products
-
-
-def _solve_all(kernel: np.ndarray, labels: np.ndarray, settings: list[Setting]) -> list[tuple[np.ndarray, float]]:
-    if len(settings) == 1:
-        return [_solve(kernel, labels, settings[0])]
-    with ThreadPoolExecutor(os.cpu_count()) as threads:  # libsvm lets go of the interpreter while it works.
-        return list(threads.map(partial(_solve, kernel, labels), settings))
 
 
 def _solve(kernel: np.ndarray, labels: np.ndarray, setting: Setting) -> tuple[np.ndarray, float]:

@@ -6,11 +6,13 @@ those of a fit on records, and the cost no longer grows with the number of death
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import scipy.sparse
 from scipy.special import expit
+
+from .threads import map_in_threads
 
 _RIDGE = 1e-6
 """Far too small to move an estimate, but it keeps one finite where the data set no bound on it."""
@@ -132,7 +134,7 @@ class Fit:
 def fit_logit(design: Design, events: np.ndarray) -> Fit:
     """Fit (outcomes, patterns) event counts by Newton's method."""
     at_once = max(1, _CELLS_AT_ONCE // max(len(design.totals), design.width**2))
-    fits = [_newton(design, events[start : start + at_once]) for start in range(0, len(events), at_once)]
+    fits = map_in_threads(partial(_newton, design), np.split(events, range(at_once, len(events), at_once)))
     return Fit(design, *map(np.concatenate, zip(*fits, strict=True)))
 
 

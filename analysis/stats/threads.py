@@ -5,7 +5,7 @@ over `nogil` kernels also compile several times faster than numba's `parallel`, 
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import TypeVar
@@ -13,6 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 _PIECES = 32
 
 
@@ -21,5 +22,12 @@ def in_threads(work: Callable[[int, int], T], bounds: np.ndarray, *, most: int |
     items = len(bounds) - 1
     cuts = np.searchsorted(bounds, np.linspace(0, bounds[-1], _PIECES + 1)[1:-1])
     ranges = pairwise(np.unique([0, *cuts, *(range(0, items, most) if most else ()), items]).tolist())
+    return map_in_threads(lambda pair: work(*pair), list(ranges))
+
+
+def map_in_threads(work: Callable[[Item], T], items: Collection[Item]) -> list[T]:
+    """Call `work` on each item, and give the results in order."""
+    if len(items) < 2:
+        return list(map(work, items))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(lambda pair: work(*pair), ranges))
+        return list(pool.map(work, items))

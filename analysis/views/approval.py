@@ -1,9 +1,7 @@
 """Which words and labels would a published study show? Nothing learned from the narratives is shown unapproved."""
 
-import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 
@@ -14,6 +12,7 @@ from ..disclosure.gate import release_public
 from ..disclosure.substances import by_class
 from ..errors import InputError
 from ..released import Released
+from ..stats.threads import map_in_threads
 from ..study.approvals import Approval, Wording, approvals, save_approvals
 from ..study.concepts import own_concepts
 from ..study.labels import LONGEST_LABEL, given_labels
@@ -146,8 +145,8 @@ def _risk(study: Study) -> Callable[[str], bool]:
             is_slur(word) or is_local(word) or (is_tighter and narratives.index.mentions([word]).sum() < floor)
         )
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(is_risky, {word for ranked in narratives.top_words for word in ranked[:LEADING_WORDS]}))
+    # Every list asks about the leading words, and the answers are remembered.
+    map_in_threads(is_risky, {word for ranked in narratives.top_words for word in ranked[:LEADING_WORDS]})
     return is_risky
 
 
