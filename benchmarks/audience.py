@@ -142,19 +142,18 @@ async def _gather(crowd: Crowd, port: int, cookie: str, end: float) -> list[Outc
 
 async def _filter(viewer: Viewer, chance: random.Random) -> Answer:
     """Filter to some sites and ages, in one of so many ways that hardly any answer is asked for twice."""
-    for key in ("age", "site"):
-        levels = list(viewer.widgets[key].options)
-        viewer.chosen[key] = chance.sample(levels, chance.randrange(len(levels) // 3, len(levels)))
-    return await viewer.rerun()
+    offered = {key: viewer.levels[key] for key in ("age", "site")}
+    return await viewer.filter(
+        {key: chance.sample(levels, chance.randrange(len(levels) // 3, len(levels))) for key, levels in offered.items()}
+    )
 
 
 async def _look(viewer: Viewer, chance: random.Random) -> Answer:
     """Choose any subject or grouping, or else swap the filter for another."""
     main: list[str] = [key for key in ("_subject", "by") if key in viewer.widgets]
-    filters: list[str] = [key for key in ("manner", "sex", "age", "race") if key in viewer.widgets]
     if not main or chance.random() < 0.5:
-        viewer.chosen |= dict.fromkeys(filters)
-        main = filters
+        column = chance.choice(sorted(viewer.levels.keys() & {"manner", "sex", "age", "race"}))
+        return await viewer.filter({column: [chance.choice(viewer.levels[column])]})
     key = chance.choice(main)
     return await viewer.choose(key, chance.choice(viewer.widgets[key].options))
 
@@ -162,16 +161,15 @@ async def _look(viewer: Viewer, chance: random.Random) -> Answer:
 def _own_clicks(tab: Any, crowd: Crowd, end: float) -> Iterator[Any]:
     """Change the heatmap's filter again and again, faster than the others do so as to have a percentile."""
     key, chance = "age" if crowd.is_public else "site", random.Random(-1)
-    field, pause = tab.page.locator(f".st-key-{key} input").first, (end - time.monotonic()) / 200
-    offered = tab.page.get_by_role("option", selected=False).filter(has_not_text="Select all")
+    field, pause = tab.page.locator(f".ut-filter[data-key={key}] > button"), (end - time.monotonic()) / 200
+    offered = tab.page.locator(":popover-open label input:not(:checked)")
     field.scroll_into_view_if_needed()
     while time.monotonic() < end:
-        if not tab.settle().page.get_by_role("listbox").count():
+        if not tab.settle().page.locator(":popover-open").count():
             field.click()
         offered.first.wait_for()
         if offered.count() < 3:
-            tab.page.keyboard.press("Escape")
-            tab.page.get_by_test_id("stSidebar").get_by_role("button", name="Clear", exact=True).click()
+            tab.page.get_by_role("button", name="Untick all").click()
             continue
         tab.received.clear()
         tab.page.wait_for_timeout(1000 * pause)

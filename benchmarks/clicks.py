@@ -82,6 +82,16 @@ def empty_rerun(browser: Any) -> float:
         return median(click() for _ in range(CLICKS))
 
 
+def levels_of(key: str) -> Targets:
+    """Tick one level after another of the filter that has this key."""
+
+    def targets(tab: Any) -> Iterator[Any]:
+        tab.page.locator(f".ut-filter[data-key={key}] > button").click()
+        yield from tab.settle().page.locator(":popover-open input[type=checkbox]").all()[:CLICKS]
+
+    return targets
+
+
 def options_of(key: str, *, several: bool = False, start: int = 0) -> Targets:
     """Pick one option after another from the list that has this key, so that no answer comes from a cache."""
 
@@ -116,7 +126,7 @@ def _on_a_concept(tab: Any) -> Iterator[Any]:
     return _FILTER(tab.choose("Concept", "Alcohol"))
 
 
-_FILTER, _SUBJECT = options_of("site", several=True), options_of("_subject", start=2)
+_FILTER, _SUBJECT = levels_of("site"), options_of("_subject", start=2)
 _CASES: dict[str, tuple[str, Targets, str, float | None]] = {
     "Overview, a filter": ("", _FILTER, CHART, 3),
     "Data quality, a filter": ("data-quality?show=Length", _FILTER, CHART, 3),
@@ -154,8 +164,8 @@ def cases(only: str = "") -> Iterator[Comparison]:
             return median(ours for ours, _ in pairs), median(theirs for _, theirs in pairs)
 
         with bare_app(_BARE_FILTERS) as server:
-            floor = timed(server, "", _FILTER, "[data-testid=stText]")
-        case = "Click to painted, Streamlit alone with as many pages and filters, and no chart"
+            floor = timed(server, "", options_of("site", several=True), "[data-testid=stText]")
+        case = "Click to painted, Streamlit's own page list and filters, with no chart"
         yield Comparison(case, "an empty rerun", *floor, baseline=True)
         with dashboard.serving(deaths.restricted()) as server:
             for name, (path, targets, changes, target) in _CASES.items():

@@ -42,6 +42,8 @@ class Viewer:
     widgets: dict[str, Any] = field(default_factory=dict)
     """The lists that the last answer offered, by key."""
     chosen: dict[str, str | list[str] | None] = field(default_factory=dict)
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    """Those of each filter that the last answer offered."""
     _page_hash: str = ""
     _address: dict[str, Any] = field(default_factory=dict)
 
@@ -50,10 +52,16 @@ class Viewer:
         self.chosen[key] = value
         return await self.rerun()
 
-    async def rerun(self) -> Answer:
+    async def filter(self, chosen: dict[str, list[str]]) -> Answer:
+        """Set these filters and no others, and wait for the page."""
+        self._address = {key: value for key, value in self._address.items() if key not in self.levels} | chosen
+        return await self.rerun(by_address=True)
+
+    async def rerun(self, *, by_address: bool = False) -> Answer:
         """Ask for the page with the widgets as they stand."""
-        start = time.perf_counter()
-        await self.socket.send(self._request().SerializeToString())
+        start, request = time.perf_counter(), self._request()
+        request.rerun_script.is_history_navigation = by_address
+        await self.socket.send(request.SerializeToString())
         self.widgets, answer = {}, Answer()
         async with asyncio.timeout(PATIENCE):
             while True:
@@ -92,6 +100,8 @@ class Viewer:
             self.widgets[part.id.split("-", 2)[2]] = part
         elif kind == "bidi_component":
             data = json.loads(part.json or "{}")
+            if part.component_name == "undertold_filters":
+                self.levels = {key: row["levels"] for key, row in data["rows"].items()}
             answer.figures += filter(None, [data.get("figure"), data.get("paint")])
         elif kind == "alert":
             (answer.faults if part.format == Alert.ERROR else answer.notices).append(part.body)

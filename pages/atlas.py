@@ -33,7 +33,7 @@ with right:
     topic.summary(profile)
     with st.container(horizontal=True):
         for page, label in (("regression", "Its regression →"), ("trends", "Its trend →")):
-            st.page_link(navigation.page(page), label=label, query_params=choose.address(Subject(number)))
+            navigation.link(page, label, choose.address(Subject(number)))
 
 by_group = partial(session.ask, prevalence, by=by, subject=Subject(number), where=where, adjust_length=True)
 with left:

@@ -54,7 +54,7 @@ if samples:
             st.rerun()
     if navigation.offers("coding"):
         label = "Read the sample on the Coding page →"
-        st.page_link(navigation.page("coding"), label=label, query_params={"step": "Read"})
+        navigation.link("coding", label, {"step": "Read"})
 else:
     st.info("A keyword count misses cases and takes in others. To correct it, draw a random sample and review it.")
 

@@ -72,7 +72,7 @@ st.markdown(
 if st.button("Download the COVID-19 study"):
     with show.problems(), st.spinner("Setting up the study"):
         session.switch(api.covid_study().folder)
-        st.switch_page(navigation.page("double_lasso"))
+        navigation.go("double_lasso")
 
 st.header("Add a table")
 rows = st.radio("It has a row for each", ROWS, captions=list(ROWS.values()), horizontal=True)

@@ -44,4 +44,4 @@ show.details(result, key="heatmap", columns=columns.SHARES)
 show.content_notice()
 
 if clicked:
-    st.switch_page(navigation.page("regression"), query_params=choose.address(subject_of(clicked[0])) | {"compare": by})
+    navigation.go("regression", choose.address(subject_of(clicked[0])) | {"compare": by})

@@ -23,7 +23,7 @@ BUILDING, KEPT, NOTICE = "_building", "_kept", "_new_study_notice"
 def go_to(folder: Path, page: str) -> None:
     """Move this browser to another study."""
     session.switch(folder)
-    st.switch_page(navigation.page(page))
+    navigation.go(page)
 
 
 def follow_build() -> bool:
@@ -115,7 +115,7 @@ def add() -> None:
             st.rerun()
     if notice := st.session_state.pop(NOTICE, None):
         st.success(show.inert(notice))
-        st.page_link(navigation.page("heatmap"), label="See the heatmap →")
+        navigation.link("heatmap", "See the heatmap →")
     elif file and not (status and status.state == "running") and st.button("Add these records", type="primary"):
         st.session_state[KEPT] = copies = [shelf.keep(study.folder, path) for path in (file, narratives) if path]
         options = [f"--{name}={path}" for name, path in zip(("records", "narratives"), copies, strict=False)]

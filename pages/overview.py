@@ -24,13 +24,13 @@ if has_topics(session.study()):
             with column:
                 show.finding(headline.result)
                 label = "See the regression" if headline.page == "regression" else "See the heatmap"
-                st.page_link(navigation.page(headline.page), label=f"{label} →", query_params=headline.address)
+                navigation.link(headline.page, f"{label} →", headline.address)
         st.caption("These describe what was written down about people who died. They are not risks, and not causes.")
 
     st.header(show.inert(records.title))
     show.result(records, count_bars, key="records")
 else:
     st.markdown("This study has county data and no narratives.")
-    st.page_link(navigation.page("county_map"), label="Open the county map →")
+    navigation.link("county_map", "Open the county map →")
     if navigation.offers("new_study") and not session.study().published:
-        st.page_link(navigation.page("new_study"), label="Add narratives →")
+        navigation.link("new_study", "Add narratives →")

@@ -45,5 +45,5 @@ else:
         with st.container(horizontal=True):
             for script, label in (("present", "Choose and order the scenes →"), ("publish", "Publish the study →")):
                 if navigation.offers(script):
-                    st.page_link(navigation.page(script), label=label)
+                    navigation.link(script, label)
 show.content_notice()

@@ -48,4 +48,4 @@ show.details(result, key="topic_gender", columns=COLUMNS)
 show.content_notice()
 
 if clicked:
-    st.switch_page(navigation.page("regression"), query_params={"topic": str(clicked[0]), "compare": by})
+    navigation.go("regression", {"topic": str(clicked[0]), "compare": by})

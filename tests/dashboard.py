@@ -128,10 +128,23 @@ class Visitor:
             self.page.wait_for_function(idle)
         return self
 
-    def choose(self, label, option, *, sidebar=False):
+    def go(self, title):
+        """Follow the sidebar's link to a page."""
+        self.pages.get_by_role("link", name=title, exact=True).click()
+        return self.settle()
+
+    def filter(self, title, *levels):
+        """Tick, or untick, levels of one of the sidebar's filters."""
+        self.filters.get_by_role("button", name=f"{title}:").click()
+        for level in levels:
+            self.filters.get_by_role("group", name=title).get_by_label(level, exact=True).click()
+        if self.page.locator(":popover-open").count():
+            self.page.keyboard.press("Escape")
+        return self.settle()
+
+    def choose(self, label, option):
         """Pick an option of the selectbox or multiselect with this label."""
-        area = self.page.get_by_test_id("stSidebar" if sidebar else "stMain")
-        widgets = area.locator("[data-testid=stSelectbox], [data-testid=stMultiSelect]")
+        widgets = self.page.locator("[data-testid=stSelectbox], [data-testid=stMultiSelect]")
         field = widgets.filter(has=self.page.get_by_text(label, exact=True)).first.locator("input").first
         field.click()
         field.fill(option)
@@ -147,6 +160,14 @@ class Visitor:
         with self.page.expect_download() as download:
             self.page.get_by_role("button", name=button).nth(nth).click()
         return Path(download.value.path()).read_bytes()
+
+    @property
+    def pages(self):
+        return self.page.get_by_role("navigation", name="Pages")
+
+    @property
+    def filters(self):
+        return self.page.get_by_role("group", name="Filters")
 
     @property
     def finding(self):

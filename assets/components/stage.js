@@ -77,16 +77,14 @@ class Stage {
     this.move(address)
   }
 
-  // Streamlit takes this for the Back button, and sets every control from the address. A clicker can outrun it, and
-  // many runs at once break its connection, so a move waits for the one before and only the latest is made.
+  // A clicker can outrun Streamlit, so a move waits for the one before and only the latest is made.
   move(address) {
     clearTimeout(this.waiting)
     const busy = this.left === this.data.visit || document.querySelector("[data-test-script-state=running]")
     if (busy && performance.now() < this.moved + LONGEST_WAIT) return (this.waiting = setTimeout(() => this.move(address), 25))
     Object.assign(this, { waiting: undefined, left: this.data.visit, moved: performance.now() })
     if (!this.bar.contains(document.activeElement)) document.activeElement?.blur()
-    history.replaceState({}, "", address)
-    dispatchEvent(new PopStateEvent("popstate"))
+    openAddress(address, "replaceState")
   }
 
   // Quick steps leave addresses in the history that mix two scenes, so the real Back button goes to a scene as saved.

@@ -5,12 +5,6 @@ const FEW_ROWS = 15
 const LONG_TEXT = 60
 const collator = new Intl.Collator("en", { numeric: true })
 
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties)
-  element.append(...children)
-  return element
-}
-
 // Reads the formats of st.column_config that the pages use.
 function writer({ numeric, format, step }) {
   if (!numeric) return value => (typeof value === "boolean" ? (value ? "Yes" : "No") : String(value))

@@ -7,15 +7,9 @@ const KEYS = {
   Home: "first", End: "last", b: "blank", ".": "blank", r: "restore",
 }
 const STEERED = "input, select, [role=slider], [role=radio], [role=radiogroup], [role=tab], [role=grid], canvas, .ut-steered"
-const OPEN = "[role=listbox], [role=menu], [role=dialog], [data-testid=stPopoverBody]"
+const OPEN = "[role=listbox], [role=menu], [role=dialog], [data-testid=stPopoverBody], :popover-open"
 
 const channelFor = study => new BroadcastChannel(`undertold-talk-${study}`)
-
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties)
-  element.append(...children)
-  return element
-}
 
 // A button that was clicked gives up the focus, or the space bar would press it again.
 function button(label, act) {

@@ -99,10 +99,10 @@ def save(name: str, draft: Concept) -> None:
             _reopen(name, name or named)
         if draft == concepts.get(name):
             for page, label in (("regression", "Its regression →"), ("trends", "Its trend →")):
-                st.page_link(navigation.page(page), label=label, query_params=choose.address(Subject(concept=name)))
+                navigation.link(page, label, choose.address(Subject(concept=name)))
             if access.can_change():
                 coding = {"sheet": "A new code…", "concept": name}
-                st.page_link(navigation.page("coding"), label="Check it by reading →", query_params=coding)
+                navigation.link("coding", "Check it by reading →", coding)
         if not access.can_change():
             st.caption(access.why_not("Saving"))
         elif name in session.ask(saved.own_concepts) and st.button(

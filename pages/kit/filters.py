@@ -1,6 +1,6 @@
-"""The sidebar's filters. They are drawn on every page, which is what keeps them in the address between pages."""
+"""The sidebar's filters. The address is their only record: the control changes it, and each run reads it."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
@@ -11,9 +11,17 @@ from analysis.text.cells import UNKNOWN
 
 from . import session, show
 
-_WHERE, _MORE, _SHOWN = "_where", "more", "_filters_of"
+Chosen = dict[str, list[str]]
+"""Levels, by their column's key in the address. A span of years is its first and its last, and a column
+that is on offer but not yet set has one empty level."""
+
+PREFIX = "in."
+"""Keeps a column called "by" or "embed" from taking over another part of the address."""
+_WHERE, _STUDY = "_where", "_filters_of"
 _ALWAYS = ("manner", "sex", "age", "race", "year", "site")
 _FEWEST = 4
+
+_control = st.components.v2.component("undertold_filters", js=show.script("address", "filters"), isolate_styles=False)
 
 
 def where() -> Where:
@@ -21,101 +29,54 @@ def where() -> Where:
     return st.session_state.get(_WHERE, ())
 
 
+def address() -> Chosen:
+    """Give the filters in the address, unless they were set on another study."""
+    return _linked() if st.session_state.get(_STUDY, session.folder()) == session.folder() else {}
+
+
 def draw(*, visible: bool) -> bool:
-    """Draw the filters; on a page that they don't apply to, keep them out of sight.
+    """Read the filters from the address, and offer them on a page that they apply to.
 
     Returns whether the address asked for a filter that this study can't apply.
     """
-    study = session.study()
-    factors = catalogue(study).factors.values() if has_topics(study) else ()
-    choices = {factor.name: factor for factor in factors if len(factor.levels) > 1}
-    st.session_state[_WHERE] = ()
-    if not choices:
-        return False
-    if study.published:
-        return _draw_held(study.part(Published), visible=visible)
-    # A slider keeps its place and not its years, so filters can't be carried to another study or span of years.
-    shown = (study.folder, _years(choices["year"]) if "year" in choices else [])
-    stale = _SHOWN not in st.session_state and _has_stale_filter(choices)
-    if st.session_state.setdefault(_SHOWN, shown) != shown:
-        st.session_state[_SHOWN] = shown
-        _clear([factor for factor in choices.values() if _key(factor) in st.session_state])
-    first = [name for name in choices if name in _ALWAYS]
-    first += [name for name in choices if name not in first][: max(0, _FEWEST - len(first))]
-    others = {name: choices[name].title for name in choices if name not in first}
-
-    with st.sidebar, st.container(key="filters" if visible else "filters_hidden", gap="xsmall"):
-        heading = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
-        pairs = [pair for name in first for pair in _filter(choices[name])]
-        extra = st.container(gap="xsmall")
-        if others:
-            linked = [name for name in others if _key(choices[name]) in st.query_params]
-            st.session_state.setdefault(_MORE, linked)
-            more = st.multiselect(
-                "Filter by another column", others, format_func=others.__getitem__, key=_MORE, placeholder="Choose"
-            )
-            with extra:
-                pairs += [pair for name in more for pair in _filter(choices[name])]
-        heading.markdown("**Filters**", width="content")
-        heading.button(
-            "Clear",
-            type="tertiary",
-            disabled=not pairs,
-            on_click=_clear,
-            args=[[choices[name] for name in {name for name, _ in pairs}]],
-        )
-    st.session_state[_WHERE] = tuple(pairs)
-    return stale
-
-
-def _draw_held(published: Published, *, visible: bool) -> bool:
-    """Offer one level of each column, and only beside filters that some table crosses it with."""
-    factors = [published.factors[name] for name in published.filters([])]
-    arriving = st.session_state.get(_SHOWN) != session.folder()
-    if arriving and _SHOWN in st.session_state:
-        _forget(published.factors.values())
-    st.session_state[_SHOWN] = session.folder()
-    linked = {
-        key: st.query_params.get_all(key) for key in st.query_params if key in ROLE_TITLES or key.startswith("in.")
-    }
-    chosen: dict[str, str] = {}
-    for factor in factors:
-        level = st.session_state.get(_key(factor), next(iter(linked.get(_key(factor), ())), None))
-        if level in factor.levels and factor.name in published.filters(chosen):
-            chosen[factor.name] = level
-    if factors:
-        with st.sidebar, st.container(key="filters" if visible else "filters_hidden", gap="xsmall"):
-            st.markdown("**Filters**")
-            st.caption("Only those that the published tables hold.")
-            for factor in factors:
-                free = factor.name in published.filters(chosen.keys() - {factor.name})
-                link: dict[str, Any] = {"key": _key(factor), "bind": "query-params"} if free else {"disabled": True}
-                st.selectbox(show.inert(factor.title), factor.levels, index=None, placeholder="All", **link)
-    st.session_state[_WHERE] = tuple(chosen.items())
-    return arriving and sum(map(len, linked.values())) > len(chosen)
-
-
-def _forget(factors: Iterable[Factor]) -> None:
-    """Drop filters that another kind of study's widgets left behind."""
-    for factor in factors:
-        st.session_state.pop(_key(factor), None)
-        st.query_params.pop(_key(factor), None)
-
-
-def _has_stale_filter(choices: dict[str, Factor]) -> bool:
-    by_key = {_key(factor): factor for factor in choices.values()}
-    linked = {key: st.query_params.get_all(key) for key in st.query_params if key in by_key or key.startswith("in.")}
-    return any(
-        key not in by_key
-        or not set(values) <= set(by_key[key].levels)
-        or (bool(_years(by_key[key])) and len(values) != 2)
-        for key, values in linked.items()
+    state, study = st.session_state, session.study()
+    held = study.part(Published) if study.published else None
+    if held:
+        offered = {_key(held.factors[name]): held.factors[name] for name in held.filters([])}
+    else:
+        factors = catalogue(study).factors.values() if has_topics(study) else ()
+        offered = {_key(factor): factor for factor in factors if len(factor.levels) > 1}
+    asked = address()
+    chosen = _held(asked, offered, held) if held else _possible(asked, offered)
+    if (linked := _linked()) != chosen:
+        st.query_params.update({key: [] for key in linked} | chosen)
+    state[_STUDY] = session.folder()
+    state[_WHERE] = tuple(
+        (factor.name, level)
+        for key, factor in offered.items()
+        if any(chosen.get(key, ()))
+        for level in (chosen[key] if held else _levels(factor, chosen[key]))
     )
+    if visible and offered:
+        rows = _held_rows(offered, chosen, held) if held else _rows(offered, chosen)
+        others = [(key, factor.title) for key, factor in offered.items() if key not in rows]
+        data = {"rows": rows, "others": others, "chosen": chosen, "held": bool(held)}
+        with st.sidebar:
+            _control(key="filters", data=data)
+    return any(any(levels) and chosen.get(key) != levels for key, levels in asked.items())
+
+
+def _linked() -> Chosen:
+    values = {key: st.query_params.get_all(key) for key in st.query_params if _is_filter(key)}
+    return {key: levels for key, levels in values.items() if levels}
+
+
+def _is_filter(key: str) -> bool:
+    return key in ROLE_TITLES or key.startswith(PREFIX)
 
 
 def _key(factor: Factor) -> str:
-    # The prefix keeps a column called "by" or "embed" from taking over another part of the address.
-    return factor.name if factor.name in ROLE_TITLES else f"in.{factor.name}"
+    return factor.name if factor.name in ROLE_TITLES else f"{PREFIX}{factor.name}"
 
 
 def _years(factor: Factor) -> list[str]:
@@ -123,17 +84,56 @@ def _years(factor: Factor) -> list[str]:
     return years if factor.name == "year" and len(years) > 2 else []
 
 
-def _filter(factor: Factor) -> list[tuple[str, str]]:
-    title = show.inert(factor.title)
-    if years := _years(factor):
-        first, last = st.select_slider(title, years, (years[0], years[-1]), key=_key(factor), bind="query-params")
-        chosen = years[years.index(first) : years.index(last) + 1]
-        return [] if chosen == years else [(factor.name, year) for year in chosen]
-    chosen = st.multiselect(title, factor.levels, key=_key(factor), bind="query-params", placeholder="All")
-    return [(factor.name, level) for level in factor.levels if level in chosen]
+def _possible(asked: Chosen, offered: Mapping[str, Factor]) -> Chosen:
+    """Keep the levels that the study has. Half of a span would mean something else, so it goes whole or not at all."""
+    chosen = {}
+    for key in asked.keys() & offered.keys():
+        if asked[key] == [""]:
+            chosen[key] = asked[key]
+        elif years := _years(offered[key]):
+            chosen[key] = asked[key] if len(asked[key]) <= 2 and set(asked[key]) <= set(years) else []
+        else:
+            chosen[key] = [level for level in asked[key] if level in offered[key].levels]
+    return {key: chosen[key] for key in asked if chosen.get(key)}
 
 
-def _clear(factors: list[Factor]) -> None:
-    for factor in factors:
-        years = _years(factor)
-        st.session_state[_key(factor)] = (years[0], years[-1]) if years else []
+def _levels(factor: Factor, chosen: list[str]) -> list[str]:
+    if not (years := _years(factor)):
+        return [level for level in factor.levels if level in chosen]
+    ends = [years.index(year) for year in chosen]
+    span = years[min(ends) : max(ends) + 1]
+    return [] if span == years else span
+
+
+def _held(asked: Chosen, offered: Mapping[str, Factor], published: Published) -> Chosen:
+    """Keep one level of each column, and only beside filters that some table crosses it with."""
+    chosen: Chosen = {}
+    for key, factor in offered.items():
+        beside = [offered[other].name for other in chosen]
+        if key in asked and asked[key][0] in factor.levels and factor.name in published.filters(beside):
+            chosen[key] = asked[key][:1]
+    return chosen
+
+
+def _rows(offered: Mapping[str, Factor], chosen: Chosen) -> dict[str, dict[str, Any]]:
+    """Describe the usual columns and those that have been asked for. No other column's levels are sent."""
+    first = [key for key in offered if key in _ALWAYS]
+    first += [key for key in offered if key not in first][: max(0, _FEWEST - len(first))]
+    rows = {}
+    for key in (*first, *sorted(chosen)):
+        years = _years(factor := offered[key])
+        rows[key] = {
+            "title": factor.title,
+            "levels": years or factor.levels,
+            "span": bool(years),
+            "usual": key in first,
+        }
+    return rows
+
+
+def _held_rows(offered: Mapping[str, Factor], chosen: Chosen, published: Published) -> dict[str, dict[str, Any]]:
+    rows = {}
+    for key, factor in offered.items():
+        free = factor.name in published.filters([offered[other].name for other in chosen if other != key])
+        rows[key] = {"title": factor.title, "levels": factor.levels, "usual": True, "disabled": not free}
+    return rows

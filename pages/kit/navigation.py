@@ -1,10 +1,10 @@
 """The list of pages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Literal
+from typing import Any, Literal, NoReturn
 
 import streamlit as st
 
@@ -33,6 +33,11 @@ class Entry:
         """What follows the slash in a link to it."""
         return self.script.replace("_", "-")
 
+    @property
+    def path(self) -> str:
+        """The same, but empty for the first page, as Streamlit has it."""
+        return "" if self.script == "overview" else self.address
+
     def page(self) -> st.Page:
         """Give Streamlit's page, during a run. Each run needs its own, since Streamlit marks the one that is open."""
         return copy(self._page)
@@ -40,7 +45,7 @@ class Entry:
     @cached_property
     def _page(self) -> st.Page:
         path = ROOT / "pages" / f"{self.script}.py"
-        return st.Page(path, title=self.title, url_path=self.address, default=self.script == "overview")
+        return st.Page(path, title=self.title, url_path=self.address, default=not self.path)
 
 
 SECTIONS = {
@@ -85,9 +90,14 @@ SECTIONS = {
 ENTRIES = {entry.script: entry for entries in SECTIONS.values() for entry in entries}
 
 
-def page(script: str) -> st.Page:
-    """Give a page by its script's name, for `st.page_link` and `st.switch_page`."""
-    return ENTRIES[script].page()
+def link(script: str, label: str, choices: Mapping[str, Any] | None = None) -> None:
+    """Link to a page, by its script's name, with this study and these filters."""
+    st.page_link(ENTRIES[script].page(), label=label, query_params=_address(choices))  # noqa: TID251
+
+
+def go(script: str, choices: Mapping[str, Any] | None = None) -> NoReturn:
+    """Open what `link` would link to."""
+    st.switch_page(ENTRIES[script].page(), query_params=_address(choices))  # noqa: TID251
 
 
 def offers(script: str) -> bool:
@@ -97,7 +107,7 @@ def offers(script: str) -> bool:
 
 def run() -> None:
     """Draw the navigation, then the chosen page inside the shared frame."""
-    from . import access, frame, session, show  # They bring in pandas, which the server shouldn't wait for.
+    from . import access, frame, page_list, session, show  # They bring in pandas, which the server shouldn't wait for.
 
     st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
     frame.prepare()
@@ -108,18 +118,26 @@ def run() -> None:
         st.navigation([_stand_in(entry, _closed) for entry in ENTRIES.values()], position="hidden").run()
         return
     folder, absent = session.folder(), _absent()
-    sections = {
-        name: [
-            _stand_in(entry, partial(_say_absent, entry)) if entry.script in absent else entry.page()
-            for entry in entries
-        ]
+    pages = [
+        _stand_in(entry, partial(_say_absent, entry)) if script in absent else entry.page()
+        for script, entry in ENTRIES.items()
+    ]
+    chosen = st.navigation(pages, position="hidden")
+    listed = {
+        name: [(entry.path, entry.title) for entry in entries if entry.script not in absent]
         for name, entries in SECTIONS.items()
     }
-    chosen = st.navigation(sections, expanded=True)
+    page_list.draw(listed, opened=chosen.url_path)
     frame.draw(chosen, filtered=ENTRIES[chosen.url_path.replace("-", "_") or "overview"].filtered)
     if session.folder() != folder and _absent() != absent:
         st.rerun()  # The address named a study with other pages.
     _say_who()
+
+
+def _address(choices: Mapping[str, Any] | None) -> dict[str, Any]:
+    from . import filters, session
+
+    return {**session.address(), **filters.address(), **(choices or {})}
 
 
 def _absent() -> set[str]:
@@ -144,15 +162,14 @@ def _why_absent(entry: Entry) -> str:
 
 
 def _stand_in(entry: Entry, draw: Callable[[], None]) -> st.Page:
-    """Keep a page's address, unlisted, so that a link to it gets an explanation."""
-    first = entry.script == "overview"
-    return st.Page(draw, title=entry.title, url_path=entry.address, default=first, visibility="hidden")
+    """Keep an unlisted page's address, so that a link to it gets an explanation."""
+    return st.Page(draw, title=entry.title, url_path=entry.address, default=not entry.path)
 
 
 def _say_absent(entry: Entry) -> None:
     st.title(entry.title)
     st.info(_why_absent(entry))
-    st.page_link(page("overview"), label="Go to the overview →")
+    link("overview", "Go to the overview →")
 
 
 def _closed() -> None:

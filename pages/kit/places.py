@@ -59,7 +59,7 @@ def question() -> Question | None:
         can_add = navigation.offers("county_data")
         st.info("This study has no county outcome" + (" yet. Add a table of deaths by county." if can_add else "."))
         if can_add:
-            st.page_link(navigation.page("county_data"), label="Add county data →")
+            navigation.link("county_data", "Add county data →")
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         outcome = choose.one_of("Outcome", options, key="outcome", filter_mode="contains", **_LASTING)

@@ -143,7 +143,7 @@ def _hand_over(published: Path) -> None:
         offer_log(published)
         if st.button("Open the published study"):
             session.switch(published)
-            st.switch_page(navigation.page("overview"))
+            navigation.go("overview")
     st.caption("To put it behind a link, copy its folder to the server and run `undertold serve` on it.")
 
 

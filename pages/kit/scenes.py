@@ -21,7 +21,7 @@ from . import access, session, show
 EDIT = "edit"
 """In an address, the scene whose view is being changed."""
 _EDITING = "_scene_edited"
-_NOT_CHOICES = ("study", "token", "scene", "aside", "cue", EDIT)
+_NOT_CHOICES = (session.STUDY, "token", "scene", "aside", "cue", EDIT)
 _ALWAYS_EMPTY = ("_words", "_topic_search")
 _SENTENCE = "_pronoun_sentence_"
 _BOXES = re.compile(
@@ -33,12 +33,13 @@ _BOXES = re.compile(
 
 def address() -> dict[str, list[str]]:
     """Give the choices and filters in this page's address."""
-    return {name: st.query_params.get_all(name) for name in st.query_params if name not in _NOT_CHOICES}
+    choices = {name: st.query_params.get_all(name) for name in st.query_params if name not in _NOT_CHOICES}
+    return {name: values for name, values in choices.items() if any(values)}
 
 
 def link(page: str, choices: Mapping[str, Any]) -> str:
     """Write the address of a page of this study, relative to any other."""
-    query = urlencode({"study": st.query_params.get_all("study"), **choices}, doseq=True)
+    query = urlencode({**session.address(), **choices}, doseq=True)
     return f"./{'' if page == 'overview' else page.replace('_', '-')}?{query}"
 
 
@@ -60,8 +61,6 @@ def fill_boxes(scene: Scene) -> None:
     for key, text in (dict.fromkeys(_ALWAYS_EMPTY, "") | scene.typed).items():
         if _BOXES.fullmatch(key):
             st.session_state[f"{key}_{turn}" if key.startswith("_analogy") else key] = text
-    # The filters work out afresh, from the address, which further columns to offer.
-    st.session_state.pop("more", None)
 
 
 def follow_edit() -> None:

@@ -24,8 +24,8 @@ from analysis.study.study import Study, open_study
 from . import access
 
 T = TypeVar("T")
-PAGE = "_page"
-_FOLDER, _BUILD, _ADDRESS = "_study_folder", "_study_build", "study"
+PAGE, STUDY = "_page", "study"
+_FOLDER, _BUILD, _ARRIVED = "_study_folder", "_study_build", "_study_arrived"
 _switched_to: set[Path] = set()
 Question = tuple[Callable[..., Any], dict[str, Any]]
 _questions: WeakKeyDictionary[Released, Question] = WeakKeyDictionary()
@@ -42,21 +42,24 @@ def page() -> str:
     return st.session_state[PAGE]
 
 
+def address() -> dict[str, str]:
+    """Name this browser's study, unless it is the one served, by a short digest and never by its path."""
+    return {} if folder() == served_folder() else {STUDY: _digest(folder())}
+
+
 def follow_address() -> bool:
     """Keep this browser's study in its address, so that a reload or a link opens the same one.
 
-    The address holds a short digest and never a path. Returns whether it named a study that can't be found.
+    Returns whether the address named a study that can't be found.
     """
     lost = False
-    if _ADDRESS not in st.session_state and (linked := st.query_params.get(_ADDRESS)):
+    if _ARRIVED not in st.session_state and (linked := st.query_params.get(STUDY)):
         known = {_digest(one): one for one in (served_folder(), *studies_folder().glob("*"), *_switched_to)}
         if not (lost := linked not in known or not access.may_open(known[linked])):
             switch(known[linked])
-    wanted = "" if folder() == served_folder() else _digest(folder())
-    if lost or st.session_state.get(_ADDRESS, "") != wanted:
-        st.session_state[_ADDRESS] = wanted
-    # Only a widget that is drawn on every page keeps its place in the address from page to page.
-    st.container(key="unseen").text_input("Study", key=_ADDRESS, bind="query-params")
+    st.session_state[_ARRIVED] = True
+    if st.query_params.get(STUDY, "") != (wanted := address().get(STUDY, "")):
+        st.query_params[STUDY] = wanted or []
     return lost
 
 

@@ -52,7 +52,7 @@ class Collected:
 
 def script(*names: str) -> str:
     """Read a component's script, after those that it shares."""
-    return "\n".join((ASSETS / "components" / f"{name}.js").read_text(encoding="utf-8") for name in names)
+    return "\n".join((ASSETS / "components" / f"{name}.js").read_text(encoding="utf-8") for name in ("make", *names))
 
 
 def figure_script(name: str) -> str:

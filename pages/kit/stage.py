@@ -25,7 +25,7 @@ _EDITORS = ("concepts", "coding")
 """Pages whose results rest on a draft. Their scenes are drawn from the stored question alone."""
 
 _STYLE = show.style("stage")
-_bar = st.components.v2.component("undertold_stage", js=show.script("talk", "stage"), isolate_styles=False)
+_bar = st.components.v2.component("undertold_stage", js=show.script("address", "talk", "stage"), isolate_styles=False)
 _asides: dict[tuple[object, str], Scene] = {}
 
 
@@ -81,7 +81,7 @@ def draw(run_page: Callable[[], None], *, filtered: bool) -> None:
         "cookie": presenting.cookie() if access.is_owner() else "",
         "help": session.study().settings.crisis_line,
         "mark": SYNTHETIC if session.study().synthetic else "",
-        "study": query.get("study", ""),
+        "study": query.get(session.STUDY, ""),
     }
     _bar(key="stage", data=data)
 

@@ -55,7 +55,7 @@ def chosen_run() -> str | None:
         if access.can_use_files():
             st.button("New validation", on_click=_set_new, args=[True])
         if any(one.key.startswith(f"{run}.") for group in comparable_runs(session.study()) for one in group):
-            st.page_link(navigation.page("compare"), label="Compare →", query_params={"from": "Stored runs"})
+            navigation.link("compare", "Compare →", {"from": "Stored runs"})
     return run
 
 

@@ -115,7 +115,7 @@ def test_a_viewer_has_the_demos_passages_and_downloads_but_not_the_owners(server
     viewer.open("atlas").click("Passages").click("Show passages")
     expect(viewer.page.locator(".ut-narrative")).to_have_count(8)
     assert b"Synthetic data" in viewer.click("By group").download("Download CSV")
-    listed = viewer.page.get_by_test_id("stSidebarNav").inner_text()
+    listed = viewer.pages.inner_text()
     assert [entry.script for entry in ENTRIES.values() if entry.needs and entry.title in listed] == []
     viewer.assert_clean()
 

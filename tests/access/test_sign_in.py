@@ -103,7 +103,7 @@ def test_someone_on_the_list_signs_in_and_codes_under_their_own_name(restricted,
         tab.page.keyboard.press("1")
         expect(tab.page.locator(".ut-desk")).to_contain_text("1 done")
         assert "Code sheets" not in tab.text
-        assert "New study" not in tab.page.get_by_test_id("stSidebarNav").inner_text()
+        assert "New study" not in tab.pages.inner_text()
         assert list(open_log(restricted).coders) == [CODER]
         assert {(one.who, one.action) for one in read_log(restricted)[0]} == {(CODER, "Read a narrative in coding")}
         tab.assert_clean()

@@ -4,8 +4,6 @@ from pathlib import Path
 import pytest
 
 STREAMLITS = {
-    "list": "ul[data-testid=stSidebarNavItems]",
-    "listitem": "ul[data-testid=stSidebarNavItems] > div > li",
     "presentation-role-conflict": "section[data-testid=stFileUploaderDropzone]",
 }
 """The faults that only Streamlit can mend, as a rule and its element. docs/accessibility.md lists the same."""

@@ -16,7 +16,7 @@ from tests.publishing.conftest import planted, published  # noqa: F401
 pytestmark = pytest.mark.browser
 
 # The list of pages is the same on each, and a chart's own marks are hidden from screen readers.
-SEEN = ["[data-testid=stSidebarNav]", ".ut-plot"]
+SEEN = [".ut-pages", ".ut-plot"]
 UNTABLED = """() => [...document.querySelectorAll('[data-figure]')]
     .filter(chart => !chart.ariaLabel || !document.querySelector(`.st-key-table_${chart.dataset.figure}`))
     .map(chart => chart.dataset.figure)"""
@@ -25,7 +25,7 @@ SPILLS = "() => Math.max(...[...document.querySelectorAll('html, main')].map(one
 
 def go(tab, entry):
     # A phone's sidebar is closed, so its links can't be pointed at.
-    link = tab.page.get_by_test_id("stSidebarNavLink").filter(has=tab.page.get_by_text(entry.title, exact=True))
+    link = tab.page.locator(".ut-pages").get_by_text(entry.title, exact=True)
     link.dispatch_event("click")
     expect(tab.page).to_have_title(entry.title)
     return tab.settle().page
@@ -49,6 +49,9 @@ def test_the_dark_theme_with_panels_and_a_dialog_open(demo_server, visit, faults
     tab = visit(demo_server, "regression", dark=True).click("The numbers").click("How this was computed")
     expect(tab.page.get_by_role("table")).to_be_visible()
     assert faults(tab.click("Levels").page) == []
+    tab.page.keyboard.press("Escape")
+    tab.filters.get_by_role("button", name="Site:").click()
+    assert faults(tab.page, exclude=SEEN) == []
     tab.page.keyboard.press("Escape")
     tab.click("Save as scene")
     expect(tab.page.get_by_role("dialog")).to_be_visible()

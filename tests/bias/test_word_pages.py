@@ -68,7 +68,7 @@ def test_topics_and_gender_follows_the_filters(offline_server, visit):
     tab = visit(offline_server, "topic-gender")
     expect(tab.finding).to_contain_text("built in")
     before = tab.finding.inner_text()
-    tab.choose("Manner of death", "Homicide", sidebar=True)
+    tab.filter("Manner of death", "Homicide")
     expect(tab.finding).not_to_have_text(before)
     tab.choose("Compare by", "Race")
     expect(tab.page.locator(".ut-chart")).to_contain_text("Share for")

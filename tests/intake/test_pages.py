@@ -70,7 +70,7 @@ def test_from_an_upload_to_the_heatmap_then_another_year_and_back(server, visit,
     expect(visitor.finding).to_contain_text("Of 1,504 rows read, 1,480 are records")
     visitor.click("Length").choose("Compare by", "Site")
     expect(page.locator(".ut-chart")).to_contain_text(markup[:30])
-    visitor.click("Sites and years").choose("Site", "North", sidebar=True)
+    visitor.click("Sites and years").filter("Site", "North")
     assert b"North" in visitor.download("Download CSV")
     visitor.click("Data statement").click("Add what only you know")
     fill(visitor, "Why were these records gathered?", markup)

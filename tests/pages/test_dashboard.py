@@ -23,7 +23,7 @@ def test_a_deep_link_as_the_first_request_then_a_filter(demo_study, visit, page)
         expect(tab.page.locator(".ut-synthetic")).to_be_visible()
         expect(tab.page.locator(".ut-plot .gtitle").first).to_contain_text("Sex: Female")
         before = tab.finding.inner_text()
-        tab.choose("Manner of death", "Suicide", sidebar=True)
+        tab.filter("Manner of death", "Suicide")
         expect(tab.finding).not_to_have_text(before)
         expect(tab.page).to_have_url(re.compile("manner=Suicide"))
         expect(tab.page.get_by_text("988")).to_be_visible()
@@ -34,8 +34,7 @@ def test_filters_last_through_every_page(demo_server, visit):
     tab = visit(demo_server, "?sex=Female&year=2012&year=2020&in.DepressedMood_c=Yes")
     # The atlas would add a build to the shared study; it has a test of its own.
     for entry in [*(entry for entry in ENTRIES.values() if entry.script != "atlas"), ENTRIES["heatmap"]]:
-        tab.page.get_by_test_id("stSidebarNav").get_by_role("link", name=entry.title, exact=True).click()
-        tab.settle().assert_clean()
+        tab.go(entry.title).assert_clean()
         assert "sex=Female" in tab.page.url
     expect(tab.page.locator(".ut-plot .gtitle")).to_contain_text(
         re.compile("Sex: Female.*2012.*2020.*Depressed mood: Yes")

@@ -17,8 +17,8 @@ def test_viewers_at_once_each_get_their_own_page_and_filter(demo_server):
     async def look(page, place):
         async with viewing(urlsplit(demo_server.url).port, page) as viewer:
             await viewer.rerun()
-            age = viewer.widgets["age"].options[place]
-            return page, age, await viewer.choose("age", [age])
+            age = viewer.levels["age"][place]
+            return page, age, await viewer.filter({"age": [age]})
 
     async def together():
         return await asyncio.gather(*(look(page, place) for page in ("heatmap", "regression") for place in range(1, 6)))

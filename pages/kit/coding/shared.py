@@ -96,10 +96,10 @@ def onward(batch: Batch) -> None:
     code = {"code": log().versions[batch.codes[0]][-1].name}
     with st.container(horizontal=True):
         if batch.kind == "sample":
-            st.page_link(navigation.page("corrected_count"), label="The corrected count →", query_params=code)
+            navigation.link("corrected_count", "The corrected count →", code)
         if batch.readers != 1:
             address = code | {"in": batch.title}
-            st.page_link(navigation.page("agreement"), label="The coders' agreement →", query_params=address)
+            navigation.link("agreement", "The coders' agreement →", address)
 
 
 def sheet(**widget: Any) -> Sheet:
