@@ -28,6 +28,8 @@ def pytest_runtest_setup(item):
         pytest.importorskip("gensim")
     if item.get_closest_marker("models") and os.environ.get("UNDERTOLD_TEST_MODELS") != "1":
         pytest.skip("set UNDERTOLD_TEST_MODELS=1 to download pretrained models")
+    if item.get_closest_marker("installs") and os.environ.get("UNDERTOLD_TEST_INSTALLS") != "1":
+        pytest.skip("set UNDERTOLD_TEST_INSTALLS=1 to download the dependencies into new environments")
 
 
 @pytest.fixture(scope="session", autouse=True)
