@@ -89,7 +89,7 @@ else:
         ):
             st.download_button(f"Download the {label}", text.encode("utf-8-sig"), f"{name}.txt", on_click="ignore")
         editing = access.can_change() and not published and st.toggle("Add what only you know", key="_editing")
-    if not editing:
+    if not editing or "_statement" not in st.session_state:
         st.session_state["_statement"] = dict(zip(PROMPTS, result.table["from_the_owner"], strict=True))
     with st.form("statement", border=False, width=840) if editing else st.container(width=840):
         for row in result.table.itertuples():

@@ -40,9 +40,9 @@ class Server:
 
 
 @contextmanager
-def serving(study=None, *, command=None, cwd=None, env=None):
+def serving(study=None, *, command=None, cwd=None, env=None, port=None):
     """Run `undertold serve` (or `command`, given a port) until the block ends."""
-    port = free_port()
+    port = port or free_port()
     serve = [sys.executable, "-m", "undertold", "serve", *([str(study)] if study else []), "--port", str(port)]
     with tempfile.TemporaryDirectory() as scratch, (log := Path(scratch, "server.log")).open("wb") as output:
         process = subprocess.Popen(

@@ -7,7 +7,7 @@ from analysis.study.builds import current_build_id
 from analysis.study.home import demo_folder
 from analysis.study.narratives import SYNTHETIC
 
-from . import filters, presenting, progress, session, show
+from . import connection, filters, presenting, progress, session, show
 
 _STYLE = show.style("dashboard")
 
@@ -20,6 +20,7 @@ def prepare() -> None:
 def draw(page: st.Page, *, filtered: bool) -> None:
     """Run a page inside the frame."""
     st.html(_STYLE)
+    connection.watch()
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
     st.session_state[session.PAGE] = page.url_path.replace("-", "_") or "overview"
     with show.faults():
