@@ -28,25 +28,26 @@ def point_labels(
     area = np.array(pixels, float)
     lows, highs = np.array(ranges, float).T
     centres = (np.column_stack([x, y]) - lows) / (highs - lows) * area
-    boxes: list[np.ndarray] = []
-    annotations = []
-    for place, name in enumerate(names):
-        half = np.array([len(name) * size * 0.24 + 3, size * 0.65])
-        for side in _SIDES:
-            shift = np.array(side) * (half + (radii[place] if radii else 5))
-            box = np.array([centres[place] + shift - half, centres[place] + shift + half])
-            inside = (box[0] >= 0).all() and (box[1] <= area).all()
-            covers = ((box[0] - 2 < centres) & (centres < box[1] + 2)).all(axis=1).any()
-            if (
-                inside
-                and not covers
-                and not any((box[0] < other[1]).all() and (other[0] < box[1]).all() for other in boxes)
-            ):
-                boxes.append(box)
-                font = {"size": size, "color": INK, "shadow": f"0 0 2px {PAPER}, 0 0 3px {PAPER}, 0 0 4px {PAPER}"}
-                at = {"x": float(x[place]), "y": float(y[place]), "xshift": float(shift[0]), "yshift": float(shift[1])}
-                annotations.append({"text": plain(name), "showarrow": False, "font": font, **at})
-                break
-        if len(annotations) == most:
-            break
-    return annotations
+    lengths = np.array([len(name) for name in names])
+    half = np.column_stack([lengths * size * 0.24 + 3, np.full(len(names), size * 0.65)])
+    # These are (points, sides, 2).
+    shifts = np.array(_SIDES) * (half + np.reshape(radii or 5, (-1, 1)))[:, None]
+    starts, ends = (centres[:, None] + shifts + sign * half[:, None] for sign in (-1, 1))
+    across, up = ((starts[..., [axis]] - 2 < at) & (at < ends[..., [axis]] + 2) for axis, at in enumerate(centres.T))
+    free = (starts >= 0).all(axis=2) & (ends <= area).all(axis=2) & ~(across & up).any(axis=2)
+
+    font = {"size": size, "color": INK, "shadow": f"0 0 2px {PAPER}, 0 0 3px {PAPER}, 0 0 4px {PAPER}"}
+    annotations: dict[int, dict[str, Any]] = {}
+    boxes: list[list[float]] = []
+    for (place, side), box in zip(np.argwhere(free).tolist(), np.dstack([starts, ends])[free].tolist(), strict=True):
+        if len(boxes) < most and place not in annotations and not any(_overlap(box, other) for other in boxes):
+            boxes.append(box)
+            xshift, yshift = shifts[place, side].tolist()
+            at = {"x": float(x[place]), "y": float(y[place]), "xshift": xshift, "yshift": yshift}
+            annotations[place] = {"text": plain(names[place]), "showarrow": False, "font": font, **at}
+    return list(annotations.values())
+
+
+def _overlap(one: list[float], other: list[float]) -> bool:
+    """Compare boxes given as left, bottom, right, top."""
+    return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
