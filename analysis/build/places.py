@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ..demo.counties import TRUE_EFFECTS, simulate_counties
 from ..errors import InputError
-from ..intake.tables import read_table
+from ..intake.tables import column_names, read_table
+from ..places import covid_study
 from ..places.choices import CountyFile, PlaceChoices
 from ..places.joined import CENSUS, assemble
 from ..places.segregation import measure_segregation
@@ -35,10 +36,11 @@ def places_stage(draft: Draft, study: Path, choices: PlaceChoices) -> None:
         save_places(places, out)
         return {"inputs": digests, "synthetic": bool(tables) and all(table.simulated for table in choices.tables)}
 
+    digests = {file.as_posix(): file_digest(study / file) for file in choices.files}
+    choices = choices.model_copy(update={"tables": tuple(_rightly_named(study, table) for table in choices.tables)})
     titles = [table.title for table in choices.tables]
     if len(set(titles)) < len(titles):
         raise InputError("Two county tables have the same name. Give each its own.")
-    digests = {file.as_posix(): file_digest(study / file) for file in choices.files}
     saved = choices.model_dump(mode="json", exclude_defaults=True)
     draft.stage(STAGE, [saved, digests], make)
     draft.changes[STAGE] = saved or None
@@ -58,7 +60,7 @@ def change_places(
     names = [*(table.title for table in before.tables), *([before.tracts.name] if before.tracts else [])]
     if unknown := [name for name in remove if name not in names]:
         raise InputError(f"This study has no table named '{unknown[0]}'. It has: {', '.join(names) or 'none'}.")
-    added = [table.model_copy(update={"file": _within(study, table.file)}) for table in tables]
+    added = [_rightly_named(study, table.model_copy(update={"file": _within(study, table.file)})) for table in tables]
     gone = {*remove, *(table.title for table in added)}
     kept = [
         table for table in before.tables if table.title not in gone and all(table.file != new.file for new in added)
@@ -108,6 +110,13 @@ def drop_unused_copies(study: Study) -> None:
     used = {(study.folder / file).parent for file in place_choices(study.settings).files}
     for folder in set((study.folder / INPUTS).glob(f"{_COPY}*")) - used:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _rightly_named(study: Path, table: CountyFile) -> CountyFile:
+    """Keep the COVID-19 study's title from a file that shares only its name."""
+    if table.name or table.title != covid_study.TITLE or covid_study.is_covid_study(column_names(study / table.file)):
+        return table
+    return table.model_copy(update={"name": table.plain_title})
 
 
 def _within(study: Path, file: Path) -> Path:

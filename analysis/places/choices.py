@@ -29,7 +29,12 @@ class CountyFile(BaseModel):
     def title(self) -> str:
         """The table's name on pages and exports."""
         published = self.file.name == covid_study.FILE_NAME
-        return self.name or (covid_study.TITLE if published else self.file.name.split(".")[0].replace("_", " "))
+        return self.name or (covid_study.TITLE if published else self.plain_title)
+
+    @property
+    def plain_title(self) -> str:
+        """The file's name as a title, whatever the file is."""
+        return self.file.name.split(".")[0].replace("_", " ")
 
 
 class PlaceChoices(BaseModel):

@@ -1,8 +1,10 @@
 import json
 
+import pandas as pd
 import pytest
 
-from analysis.places.covid_study import FILE_NAME
+import undertold
+from analysis.places.covid_study import FILE_NAME, TITLE
 
 
 @pytest.mark.parametrize(("content", "cause"), [(b"<html>Sign in</html>", "not the study's file"), (None, "offline")])
@@ -35,3 +37,10 @@ def test_the_study_opens_ready_configured(cli, mock, tmp_path, public_data, expe
 
 def test_another_file_is_not_taken_for_it(cli, small_counts, tmp_path):
     assert "not the study's file" in cli("covid-study", tmp_path / "study", "--file", small_counts).stderr
+
+
+def test_a_file_with_its_name_gets_neither_its_title_nor_its_place(small_counts, public_data, tmp_path):
+    pd.read_csv(small_counts).to_stata(other := tmp_path / FILE_NAME, write_index=False)
+    undertold.add_places(tmp_path / "study", counties=public_data / "as-saved" / FILE_NAME)
+    tables = undertold.add_places(tmp_path / "study", counties=other).table["table"]
+    assert tables.tolist()[1:] == [TITLE, "merged-for-analysis"]
