@@ -12,6 +12,7 @@ from ..reports import files
 from ..reports.past import as_of
 from ..study.study import StudyLike, open_study
 from ..views.asking import Asked, answer
+from ..views.wording import listed
 
 File = str | PathLike[str]
 
@@ -25,12 +26,15 @@ def verify(study: StudyLike, receipt: File, *, cells: bool = False, progress: Pr
     """Recompute a report from the study as it stood and as it is. Gives a row a figure, or the `cells` that differ.
 
     `details["reproduced"]` says whether the report's numbers were proved, and `details["unchanged"]` whether the study
-    still gives them.
+    still gives them. For a folder, the answer is that of the file which fares worst.
     """
     from ..reports import verdicts
 
-    result = verdicts.verify(open_study(study), files.read_file(Path(receipt).expanduser()), progress=progress)
-    return result.details["cells"] if cells else result
+    opened, paths = open_study(study), files.to_verify(Path(receipt).expanduser())
+    checked = {path.name: verdicts.verify(opened, files.read_file(path), progress=progress) for path in paths}
+    worst = min(checked, key=lambda name: (checked[name].details["reproduced"], checked[name].details["unchanged"]))
+    result = checked[worst].details["cells"] if cells else checked[worst]
+    return result.described(notes=(f"Checked: {listed(checked)}. This is the result for {worst}.",) * (len(paths) > 1))
 
 
 def ask(

@@ -85,10 +85,16 @@ def receipts_file(receipts: Receipts) -> bytes:
     return seals.sealed(json.dumps(receipts.model_dump(mode="json") | {"seal": seals.BLANK}).encode() + b"\n")
 
 
+def to_verify(path: Path) -> list[Path]:
+    """Give a file itself. In a report's folder the receipts speak for every file but those that were saved again."""
+    if not path.is_dir():
+        return [path]
+    others = (path / name for suffix, name in NAMES.items() if suffix != ".json")
+    return [*(one for one in others if one.is_file() and not seals.is_untouched(read_file(one))), path / NAMES[".json"]]
+
+
 def read_file(path: Path) -> bytes:
     """Read a report, unless it is too large to be one."""
-    if path.is_dir():
-        path = path / NAMES[".json"]
     if not path.is_file():
         raise InputError(f"There is no file at {path}. Give a report's .html, .pptx, .xlsx or .json file.")
     _refuse_past(path.stat().st_size)

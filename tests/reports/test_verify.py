@@ -155,6 +155,16 @@ def test_an_altered_number_is_found_in_every_format(talked, written, tmp_path, v
         assert (status, column(rows, "as_made")) == (1, ["same", "differs", "same", "same"]), file.name
 
 
+def test_a_folder_is_not_proved_by_its_receipts_alone(talked, written, tmp_path):
+    book = openpyxl.load_workbook(file := shutil.copytree(written, tmp_path / "report") / "tables.xlsx")
+    next(cell for row in book["2 Debt"] for cell in row if isinstance(cell.value, int)).value += 1
+    book.save(file)
+    result = undertold.verify(talked, file.parent)
+    assert result.table["as_made"].tolist() == ["same", "differs", "same", "same"]
+    assert not result.details["reproduced"]
+    assert any("tables.xlsx" in note for note in result.notes)
+
+
 def test_what_is_no_report_is_refused(talked, written, tmp_path, cli, monkeypatch):
     whole = (written / "slides.pptx").read_bytes()
     bad = {"a.json": b"{}", "b.json": b'{"undertold_receipts": 2}', "c.html": b"<p>Hello", "d": b"", "e": whole[:9999]}
