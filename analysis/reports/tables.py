@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..released import SHOWN, WITHHELD
 from ..text.prose import some, upper_first
@@ -71,9 +72,9 @@ def readable(names: Sequence[str], rows: Sequence[Sequence[Cell]], *, titles: Ma
 
 
 def is_share(name: str, names: Sequence[str]) -> bool:
-    """Say whether a column holds shares, which read as percentages. A bare interval goes with the main estimate."""
+    """Say whether a column holds shares, which read as percentages. A bare interval follows its estimate."""
     if name in ("low", "high"):
-        return "share" in names and "ratio" not in names
+        return ("share", "low") in pairwise(names)
     return name.endswith("share") or name in ("overall", "adjusted_low", "adjusted_high")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..disclosure.gate import release_public
-from ..errors import MissingPartError
+from ..errors import MissingPartError, NoAnswerError
 from ..released import WITHHELD, Released
 from ..study.builds import Stage
 from ..study.factors import Where
@@ -19,7 +19,7 @@ from ..topics.settings import MAX_TOPICS
 from .one_site import from_one_site
 from .prevalence import prevalence
 from .subjects import in_brief
-from .wording import group_in_words, percent
+from .wording import group_in_words, length_clause, percent
 
 SWEEP = "topic sweep"
 _RELATED = 5
@@ -47,6 +47,10 @@ def atlas(study: Study, *, by: str | None = None, level: str | None = None, wher
     factor = narratives.factor(by)
     shares = prevalence(study, by=by, where=where, adjust_length=True)
     group = shares.details["groups"][0] if level is None else factor.levels[factor.code(level)]
+    if group not in shares.details["groups"]:
+        raise NoAnswerError(
+            f"The filters leave no {group_in_words(factor, group, narratives.noun)}. Choose another group."
+        )
     places, shown = stage.array("places"), ~hidden_topics(study)
 
     def arrange(table: pd.DataFrame) -> pd.DataFrame:
@@ -68,7 +72,7 @@ def atlas(study: Study, *, by: str | None = None, level: str | None = None, wher
         finding = (
             f"“{top['label']}” leans furthest toward {group_in_words(factor, group, narratives.noun)}: "
             f"{percent(top['adjusted_share'])} of their narratives mention it, against {percent(top['overall'])} "
-            "overall."
+            f"overall{length_clause(True)}."
         )
     folded = (f"{(~shown).sum()} topics are folded away, as filler or by choice. Pick one by name to show it.",)
     return result.described(

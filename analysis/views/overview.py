@@ -9,7 +9,6 @@ from ..study.factors import Where
 from ..study.narratives import Narratives
 from ..study.published import Published
 from ..study.study import Study
-from ..text.cells import UNKNOWN
 from .heatmap import MAX_GROUPS
 from .wording import percent
 
@@ -53,7 +52,8 @@ def contents(study: Study, *, where: Where = ()) -> Released:
         "Topics": f"{narratives.n_topics:,}",
     }
     if year := narratives.factors.get("year"):
-        years = [year.levels[code] for code in selection.levels_of(year) if year.levels[code] != UNKNOWN]
+        sizes = np.bincount(year.codes[selection.matched], minlength=len(year.levels))
+        years = [year.levels[code] for code in np.flatnonzero(sizes * year.known)]
         summary |= {"Years": "–".join(dict.fromkeys([years[0], years[-1]]))} if years else {}
 
     return release_parts(table, selection.source, policy, count="records").described(

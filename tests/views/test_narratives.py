@@ -9,12 +9,16 @@ import statsmodels.formula.api as smf
 
 import undertold
 from analysis.errors import NoAnswerError
+from analysis.reports.tables import readable
 from analysis.study import labels
+from analysis.study.draft import new_build
+from analysis.study.files import save_arrays
 from analysis.study.narratives import Narratives
 from analysis.topics.concepts import Concept
 from analysis.views import passages
 from analysis.views.atlas import topic_profile
 from analysis.views.concepts import suggestions
+from analysis.views.export import plain_rows
 from tests import made_up
 
 
@@ -267,3 +271,19 @@ def test_a_sweep_measures_each_size_and_leaves_the_model(study):
     assert table["coverage"].is_monotonic_increasing
     assert table.loc[6, "stability"] > 0.9
     assert undertold.open_study(study.folder).build.id == study.build.id
+
+
+def test_the_overview_gives_the_years_that_the_filtered_records_have(study):
+    years = (undertold.ask(study, "contents", where=[["site", site]]).details["summary"] for site in ("North", "East"))
+    assert [summary["Years"] for summary in years] == ["2015–2020", "2018–2020"]
+
+
+def test_the_atlas_says_what_its_figures_are_and_refuses_a_group_that_is_filtered_out(study):
+    with new_build(study.folder) as draft:
+        draft.stage("atlas", "", lambda out: save_arrays(out, places=np.eye(8, 2), stability=np.ones(8)))
+    result = undertold.ask(study.folder, "atlas", by="sex", level="Female")
+    assert result.finding.endswith("overall, adjusted for length.")
+    columns = readable(list(result.table), plain_rows(result.table), titles={})
+    assert all(column.cells[0].endswith("%") for column in columns if column.heading == "Interval")
+    with pytest.raises(NoAnswerError, match="filter"):
+        undertold.ask(study.folder, "atlas", by="sex", level="Female", where=[["sex", "Male"]])
