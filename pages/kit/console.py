@@ -9,7 +9,7 @@ from analysis.released import Released
 from analysis.study.files import digest_of
 from analysis.study.scenes import Scene
 from analysis.views import talk_words
-from analysis.views.asking import OWN_SPACE, Asked, answer
+from analysis.views.asking import OWN_SPACE, Asked
 
 from . import scenes, session, show, slide, stage
 
@@ -58,7 +58,7 @@ def draw() -> None:
 
 def _result(scene: Scene) -> Released | None:
     try:
-        return session.ask(answer, asked=Asked(**scene.asked)) if scene.asked else None
+        return scenes.answered(Asked(**scene.asked)) if scene.asked else None
     except UndertoldError:
         return None
 
@@ -76,7 +76,7 @@ def _preview() -> None:
     if not text.strip(" ,;"):
         return
     scene = talk_words.word_scene(study, question, text, space=space)
-    result = session.ask(answer, asked=Asked(**(scene.asked or {})))
+    result = scenes.answered(Asked(**(scene.asked or {})))
     # The button belongs to this preview, so a click that also sends newly typed words can't show those unseen.
     if st.button("Show to the audience", type="primary", key=f"_show_{digest_of(json.dumps(scene.asked))}"):
         st.session_state[_SENT] = stage.set_aside(scene)

@@ -13,6 +13,7 @@ from analysis.errors import InputError
 from analysis.released import Released
 from analysis.study import scenes as saved
 from analysis.study.scenes import Scene
+from analysis.study.study import Study
 from analysis.views import asking
 from analysis.views.subjects import split_words
 
@@ -51,6 +52,16 @@ def stored_question(released: Released) -> dict[str, Any] | None:
         return asdict(asking.asked(known[0], **known[1]))
     except InputError:
         return None
+
+
+def answered(asked: asking.Asked) -> Released:
+    """Ask a stored question, once for everyone, and one about coding afresh whenever anyone has coded."""
+    about_coding = asked.view == "agreement" or asking.VIEWS.get(asked.view, "").startswith("coding.")
+    return session.ask(_answer, asked=asked, coded=session.study().workspace.revision("coding") if about_coding else 0)
+
+
+def _answer(study: Study, *, asked: asking.Asked, coded: int) -> Released:
+    return asking.answer(study, asked)
 
 
 def fill_boxes(scene: Scene) -> None:

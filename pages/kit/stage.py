@@ -13,7 +13,7 @@ import streamlit as st
 from analysis.errors import UndertoldError
 from analysis.study.narratives import SYNTHETIC
 from analysis.study.scenes import Scene, new_key
-from analysis.views.asking import Asked, answer
+from analysis.views.asking import Asked
 from analysis.views.talk import talk
 
 from . import access, filters, navigation, presenting, scenes, session, show, slide
@@ -140,7 +140,7 @@ def _fill(visit: _Visit, shown: show.Shown | None, problem: str) -> None:
         if where != visit.where and "where" in question:
             untouched, question = False, question | {"where": where}
         try:
-            released = session.ask(answer, asked=replace(Asked(**scene.asked), question=question))
+            released = scenes.answered(replace(Asked(**scene.asked), question=question))
             shown = slide.stored(released, key=scene.result, options=scene.options)
         except UndertoldError as error:
             shown, problem = None, show.in_words(error)

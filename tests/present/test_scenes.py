@@ -1,6 +1,7 @@
 """Keeping scenes, and the talk that a study suggests."""
 
 import random
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
@@ -12,7 +13,7 @@ from analysis.figures.slides import MOST_ROWS, MOST_TOPICS, abridged
 from analysis.study import scenes
 from analysis.study.scenes import Scene
 from analysis.views import talk_words
-from analysis.views.asking import asked
+from analysis.views.asking import Asked, asked
 from analysis.views.heatmap import heatmap
 from analysis.views.regression import regression
 from analysis.views.subjects import Subject
@@ -148,3 +149,15 @@ def test_a_regression_cut_for_a_slide_names_the_columns_left_out(demo_study):
     assert cut.table["term"].unique().tolist() == ["sex", "manner"]
     assert len(cut.table) <= MOST_ROWS
     assert cut.source.selection == "In the model, but not drawn: Age, Race/ethnicity. Year: 2020"
+
+
+def test_a_scene_about_coding_follows_the_coders(demo_study, tmp_path, monkeypatch):
+    from pages.kit import scenes as kit
+
+    study = undertold.open_study(shutil.copytree(demo_study.folder, tmp_path / "study"))
+    monkeypatch.setattr(kit.session, "study", lambda: study)
+    before = kit.answered(question := Asked("agreement", {}))
+    assert kit.answered(question) is before
+    answers = [one for one in study.workspace.history("coding") if one.key.startswith("answer/")]
+    study.workspace.save_all("coding", [(one.key, one.value | {"value": "absent"}, one.author) for one in answers[::3]])
+    assert kit.answered(question).finding == undertold.agreement(study).finding != before.finding
