@@ -5,8 +5,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from ..api import changes as api
-from .narratives import Concept, ExcludeUnknown, NoLength, StudyFolder, Topic, Where, Words, references
-from .terminal import Format, filters, print_result, tell
+from .narratives import Concept, ExcludeUnknown, NoLength, StudyFolder, Topic, Where, Words
+from .terminal import Format, filters, print_result, references, tell
 
 On = Annotated[
     list[str], Parameter(help="COL or COL=REFERENCE. The first is the one compared; repeats are adjusted for.")

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from ..api import narratives as api
 from ..study.files import write_record_level
-from .terminal import Format, Repeated, filters, print_result, tell
+from .terminal import Format, Repeated, filters, print_result, references, tell
 
 StudyFolder = Annotated[Path, Parameter(help="The study's folder.")]
 Topic = Annotated[int | None, Parameter(help="The subject is the topic with this number.")]
@@ -102,8 +102,3 @@ def regress(
     )
     brief = "term level odds_ratio low high p unadjusted_odds_ratio points records events status"
     print_result(result, format, brief=brief.split())
-
-
-def references(on: list[str]) -> dict[str, str | None]:
-    """Split `--on COL[=REFERENCE]` options."""
-    return {name.strip(): level.strip() or None for name, _, level in (entry.partition("=") for entry in on)}

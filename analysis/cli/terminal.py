@@ -63,6 +63,12 @@ def filters(where: Repeated) -> dict[str, list[str]]:
     return levels
 
 
+def references(on: list[str]) -> dict[str, str | None]:
+    """Split `--on COL[=REFERENCE]` options."""
+    split = (found.groups() if (found := _PAIR.fullmatch(entry)) else (entry, "") for entry in on)
+    return {name.strip(): level.strip() or None for name, level in split}
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Show progress as a bar on a terminal and as a line a step in a log, and pass it to a page that waits."""

@@ -24,6 +24,13 @@ def test_a_filter_names_any_column(cli, awkward, name):
     assert [row["records"] for row in json.loads(asked.stdout)] == expected["records"].tolist()
 
 
+@pytest.mark.parametrize("name", AWKWARD)
+@pytest.mark.parametrize("reference", ["", "=c"])
+def test_a_regression_names_any_column(cli, awkward, name, reference):
+    asked = cli("regress", awkward.folder, f"--on={name} band{reference}", "--topic=1", "--format=json")
+    assert {row["term"] for row in json.loads(asked.stdout)} == {f"{name} band"}
+
+
 @pytest.mark.parametrize("where", ["sex!=Male", "sex ~= Male", "year>=2018", "year<=2018", "year>2018", "=Male"])
 def test_a_comparison_is_never_taken_for_an_equals_sign(cli, awkward, where):
     refused = cli("prevalence", awkward.folder, "--by=manner", "--topic=1", f"--where={where}")
