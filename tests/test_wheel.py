@@ -17,6 +17,8 @@ PROJECT = dashboard.ROOT / "pyproject.toml"
 AWAY = {name: value for name, value in dashboard.environment().items() if name != "PYTHONPATH"}
 OWN_SCRIPT = """
 import undertold
+from undertold import *
+validate("study", label="manner", positive="Suicide", sample=200)
 print(undertold.build.__module__, undertold.regress("study", concept="sedatives", on="sex").finding)
 """
 
