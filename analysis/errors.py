@@ -5,6 +5,10 @@ Each message says what to change and never quotes a record, so pages and the com
 
 import os
 import traceback
+from tokenize import TokenError
+
+BAD_NPY = (ValueError, EOFError, TypeError, SyntaxError, OverflowError, TokenError)
+"""What NumPy raises for a damaged file, whose header it reads as Python."""
 
 
 class UndertoldError(Exception):

@@ -37,6 +37,8 @@ def follow_build() -> bool:
         if status or mine:
             progress.forget(folder, "build")
             shelf.end_study(folder)
+        else:
+            st.info(show.inert(shelf.left_unfinished(folder)))
     st.session_state.pop(BUILDING, None)
     if mine and current_build_id(mine):
         go_to(mine, "heatmap")

@@ -81,7 +81,7 @@ def fetch_model(name: str, files: Sequence[str], *, optional: Sequence[str] = ()
 
 
 def _download(name: str, files: Sequence[str], optional: Sequence[str], bars: list[Any]) -> Path:
-    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub import constants, hf_hub_download, logging
     from tqdm import tqdm
 
     class Counter(tqdm):  # type: ignore[misc]
@@ -98,6 +98,7 @@ def _download(name: str, files: Sequence[str], optional: Sequence[str], bars: li
             """Show no speed."""
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
+    logging.set_verbosity_error()  # Offline, each retry would print two lines before ours.
     # The weights come last: a model that lacks a small file fails at once, and one that has its weights is whole.
     for file in sorted((*optional, *files), key=lambda file: (file in files, file.endswith(".safetensors"))):
         try:

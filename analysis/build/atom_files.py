@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import BAD_NPY, InputError
 
 MAX_BYTES = 100_000_000
 _CONVERT = "In the program that made them, save them with numpy.save('atoms.npy', numpy.asarray(atoms, 'float32'))."
@@ -20,7 +20,7 @@ def read_atoms(path: Path) -> np.ndarray:
         raise InputError(f"{path.name} is over {MAX_BYTES // 10**6} MB, which is too large to be a file of atoms.")
     try:
         return np.load(path, allow_pickle=False).astype(np.float32) if suffix == ".npy" else _read_text(path)
-    except (ValueError, EOFError, AttributeError, TypeError):
+    except (*BAD_NPY, AttributeError, IndexError):
         raise InputError(f"{path.name} is cut short, pickled, or not a plain table of numbers. {_CONVERT}") from None
 
 

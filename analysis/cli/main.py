@@ -55,7 +55,7 @@ def run(arguments: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else "it can't be read or written"
-        return _fail(f"{error.filename or 'A file'}: {reason}.", BAD_INPUT)
+        return _fail(f"{error.filename or 'A file or the output'}: {reason}.", BAD_INPUT)
     except MemoryError:
         return _fail("This computer ran out of memory. Close other programs, or use fewer records.", 1)
     except Exception as error:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..text.cells import find_column, plain_name
+from ..text.cells import find_column, plain_name, quoted_names
 from . import nvdrs
 from .choices import ROLES
 from .formats import as_text
@@ -75,9 +75,7 @@ def propose_text(head: pa.Table) -> tuple[str, ...]:
     if len(prose) == 1:
         return tuple(prose)
     if prose:
-        raise InputError(
-            f"Several columns could be the narrative: {', '.join(map(repr, prose))}. Choose one or more (--text)."
-        )
+        raise InputError(f"Several columns could be the narrative: {quoted_names(prose)}. Choose one or more (--text).")
     raise InputError("No column looks like a narrative. Choose the one that holds the text (--text).")
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..errors import DamagedError
+from ..errors import BAD_NPY, DamagedError
 from .settings import check_format
 
 CURRENT = "CURRENT"
@@ -25,7 +25,7 @@ REMOVED = "removed.json"
 def _reading(path: Path) -> Iterator[Path]:
     try:
         yield path
-    except (OSError, ValueError, EOFError, KeyError) as error:
+    except (OSError, KeyError, *BAD_NPY) as error:
         if any((folder / REMOVED).exists() for folder in path.parents[:2]):
             raise DamagedError(
                 "This build has been removed. For the current one, reload the page or open the study again."
@@ -113,6 +113,8 @@ def current_build_id(folder: Path) -> str | None:
 def read_build(folder: Path, build_id: str) -> Build:
     """Open one of a study's builds."""
     home = folder / BUILDS / build_id
+    if not folder.is_dir():
+        raise DamagedError("The study's folder is gone. If it was moved, or is on a drive that is away, bring it back.")
     if not re.fullmatch(r"[\w-]+", build_id) or not home.is_dir():
         raise DamagedError(f"This study has no build named {build_id!r}. `undertold builds` lists its builds.")
     with _reading(home / MANIFEST) as path:

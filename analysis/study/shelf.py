@@ -50,6 +50,14 @@ def unfinished_studies() -> list[Path]:
     return [folder for folder in begun if not any((folder / name).exists() for name in (CURRENT, SETTINGS))]
 
 
+def left_unfinished(folder: Path) -> str:
+    """Say what became of a study that an earlier server began, whose build may have outlived it."""
+    return (
+        f"Undertold was stopped while it built “{folder.name}”. If that build went on, the study will appear under "
+        "Open another study. If not, start from its file again."
+    )
+
+
 def begin_study(title: str, records: Mapping[str, Any], model: Mapping[str, Any]) -> Path:
     """Make a folder that no other study has, and put the uploads and the choices to build from in it."""
     import tomlkit

@@ -14,6 +14,8 @@ from ..errors import InputError
 UNKNOWN = "Unknown"
 """The level of every blank or unknown value."""
 
+# In a file without a header the "names" are a record, so nothing long enough to be one is repeated.
+_LONGEST_QUOTED = 40
 _TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _PLAIN = r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
 _UNIT = r"\s*(?:%|\([a-z ]+\)|[a-z][a-z/. ]*)$"
@@ -41,15 +43,14 @@ def find_column(names: Iterable[str], wanted: str) -> str:
     if len(found) == 1:
         return found[0]
     if found:
-        raise InputError(f"More than one column could be {wanted!r}: {_quoted(found)}. Give its exact name.")
-    # In a file without a header the "names" are a record, so nothing long enough to be one is repeated.
-    short = {plain_name(name): name for name in names if len(name) <= 40}
+        raise InputError(f"More than one column could be {wanted!r}: {quoted_names(found)}. Give its exact name.")
+    short = {plain_name(name): name for name in names if len(name) <= _LONGEST_QUOTED}
     near = [*difflib.get_close_matches(key, short), *(other for other in short if key and key in other)]
     if near:
         nearest = list(dict.fromkeys(short[other] for other in near))
-        raise InputError(f"There is no column {wanted!r}. The nearest names: {_quoted(nearest[:5])}.")
+        raise InputError(f"There is no column {wanted!r}. The nearest names: {quoted_names(nearest[:5])}.")
     more = ", ..." if len(short) > 15 else ""
-    raise InputError(f"There is no column {wanted!r}. The columns: {_quoted(list(short.values())[:15])}{more}.")
+    raise InputError(f"There is no column {wanted!r}. The columns: {quoted_names(list(short.values())[:15])}{more}.")
 
 
 def to_numbers(series: pd.Series) -> pd.Series:
@@ -102,7 +103,10 @@ def to_fips(series: pd.Series, *, width: int = 5) -> pd.Series:
 
 def _as_text(series: pd.Series) -> pd.Series:
     text = series.astype("str").str.strip()
-    return text if (text.str.isascii() | text.isna()).all() else text.str.normalize("NFKC")
+    if (text.str.isascii() | text.isna()).all():
+        return text
+    # Python takes the digits of every script for digits, and Arrow only ours.
+    return text.str.normalize("NFKC").str.replace(r"(?![0-9])\d", lambda digit: str(int(digit[0])), regex=True)
 
 
 def _bare_numbers(text: pd.Series) -> pd.Series:
@@ -158,5 +162,6 @@ def _year(cell: str) -> int | None:
     return None
 
 
-def _quoted(names: Iterable[str]) -> str:
-    return ", ".join(map(repr, names))
+def quoted_names(names: Iterable[str]) -> str:
+    """List columns for a message."""
+    return ", ".join(repr(name) if len(name) <= _LONGEST_QUOTED else "one with a long name" for name in names)

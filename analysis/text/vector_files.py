@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..errors import InputError
+from ..errors import BAD_NPY, InputError
 
 MAX_NUMBERS = 1_000_000_000
 """Words times dimensions: 4 GB in memory, which admits the 3 million Google News vectors."""
@@ -244,7 +244,7 @@ def _read_binary(blocks: Iterator[bytes], count: int, dimensions: int) -> tuple[
 def _load_table(path: Path) -> np.ndarray:
     try:
         table = np.lib.format.open_memmap(path, mode="r")
-    except ValueError:
+    except BAD_NPY:
         raise _UnusableError(
             "is cut short, or is not a plain table of numbers. Pickled arrays are never loaded."
         ) from None
