@@ -20,7 +20,8 @@ _MOST_NUMBERS = 420
 """Beyond this many cells, numbers crowd the colours and slow the drawing; the hover still has them."""
 _MOST_NUMBERED_COLUMNS = 14
 _LEVEL_COLUMNS = 9
-_LEVEL_WIDTH = 56
+_LAPTOP = 550
+"""The room that a laptop has for the columns. Level names may ask for that much, and no more."""
 _DIVERGING: dict[str, Any] = {"zmin": -2, "zmax": 2, "colorscale": scale(DIVERGING)}
 
 
@@ -39,6 +40,8 @@ def heatmap(released: Released) -> go.Figure:
         plain(group, wrap=max(13, 72 // len(groups)), limit=48) if level else plain(group, limit=24) for group in groups
     ]
     header = 18 * max(name.count("<br>") + 1 for name in names) + 8 if level else 7 * max(map(len, names)) + 16
+    longest = max(len(line) for name in names for line in name.split("<br>"))
+    columns = min(max(48, 7 * longest) * len(groups), _LAPTOP) if level else 16 * len(groups)
     tree = _TREE if len(details["column_tree"].places) else 0
     body = max(shape[0] * _ROW, 60)
     rows_end = body / (body + header + tree)
@@ -81,7 +84,7 @@ def heatmap(released: Released) -> go.Figure:
         margin={"t": 58, "b": 28, "l": _NAMES, "autoexpand": False},
         showlegend=False,
         hovermode="closest",
-        meta={"stickyHeader": header, "minWidth": max(560, 380 + (_LEVEL_WIDTH if level else 16) * len(groups))},
+        meta={"stickyHeader": header, "minWidth": max(560, 350 + columns)},
         xaxis=still
         | {"domain": [0, 0.92], "side": "top", "range": [-0.5, len(groups) - 0.5], "automargin": False}
         | {"tickvals": list(range(len(groups))), "ticktext": names, "tickangle": 0 if level else -90}
