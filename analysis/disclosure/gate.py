@@ -115,11 +115,15 @@ def release_cleared(labels: Mapping[str, ArrayLike], cleared: Cleared, source: S
         share, size = adjusted.shares, adjusted.effective_records
         low, high = clopper_pearson(share * size, size)
         columns |= {"adjusted_share": shown(share), "adjusted_low": shown(low), "adjusted_high": shown(high)}
-    # The NCHS standard for proportions (Parker et al. 2017).
-    width = high - low
-    unreliable = (size < 30) | (width >= 0.3) | ((width > 0.05) & (width > 1.3 * share))
+    unreliable = is_unreliable(share, low, high, size=size)
     columns |= {"overall": np.repeat(overall, len(records)), "status": _status(hidden.ravel(), unreliable.ravel())}
     return Released(pd.DataFrame(columns, copy=False), source)
+
+
+def is_unreliable(share: np.ndarray, low: np.ndarray, high: np.ndarray, *, size: np.ndarray) -> np.ndarray:
+    """Mark the shares that fail the NCHS standard for proportions (Parker et al. 2017)."""
+    width = high - low
+    return (size < 30) | (width >= 0.3) | (width > np.maximum(0.05, 1.3 * share))
 
 
 _UNADJUSTED = ("unadjusted_odds_ratio", "unadjusted_low", "unadjusted_high")

@@ -16,6 +16,7 @@ from ..study import concepts, labels
 from ..study.builds import read_build
 from ..study.coding import log
 from ..study.narratives import record_files
+from ..study.scenes import names_a_topic
 from ..study.study import Study
 from ..views.asking import answer, keywords
 from ..views.export import plain_rows
@@ -104,7 +105,7 @@ class _Checker:
             as_made = Outcome(as_made.verdict, as_made.differences, tightened or self._unexplained(receipt, past))
 
         refitted = origin_of(present, receipt).model != receipt.data.model
-        if refitted and _names_a_topic(receipt):
+        if refitted and names_a_topic(receipt.question):
             now = _Answer(None, problem="the model was refitted, so this topic's number now means another topic")
             causes = list[str]()
         else:
@@ -165,11 +166,6 @@ def origin_of(study: Study, receipt: Receipt) -> Origin:
         return origin(study, receipt.asked)
     except _UNANSWERED:
         return Origin()
-
-
-def _names_a_topic(receipt: Receipt) -> bool:
-    parts = (receipt.question, *receipt.question.values())
-    return any(isinstance(part, dict) and part.get("topic") is not None for part in parts)
 
 
 def _ask(study: Study, receipt: Receipt) -> _Answer:

@@ -159,6 +159,11 @@ class Narratives(Catalogue):
         """(records, narrative columns) words as written."""
         return np.diff(self.stages["index"].array("offsets"), axis=1)
 
+    @cached_property
+    def total_lengths(self) -> np.ndarray:
+        """(records,) words as written, in all of a record's narratives together."""
+        return self.lengths.sum(axis=1, dtype=np.int64)
+
 
 def has_narratives(study: Study) -> bool:
     """Say whether the study has records and a topic model."""

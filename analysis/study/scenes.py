@@ -6,7 +6,7 @@ was deleted can be put back.
 
 import json
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
@@ -111,6 +111,13 @@ def delete_scene(study: Study, key: str, *, undo: bool = False) -> None:
     _change(study, key, {"deleted": not undo})
 
 
+def names_a_topic(question: Any) -> bool:
+    """Say whether a stored question holds a topic's number, which means something only in one model."""
+    if isinstance(question, dict):
+        return isinstance(question.get("topic"), int) or names_a_topic(list(question.values()))
+    return isinstance(question, list | tuple) and any(map(names_a_topic, question))
+
+
 def _entries(study: Study) -> dict[str, dict[str, Any]]:
     entries: dict[str, dict[str, Any]] = {}
     for revision in study.workspace.history(KIND):
@@ -146,16 +153,8 @@ def _view(study: Study, scene: Scene) -> dict[str, Any]:
     view = {name: value for name, value in asdict(scene).items() if name not in ("key", "title", "notes", "problem")}
     if len(json.dumps(view)) > LARGEST_SCENE:
         raise InputError("This view holds too many words to save as a scene. Shorten its lists.")
-    numbered = scene.page == "atlas" or "topic" in scene.address or any(_topics(scene.asked))
+    numbered = scene.page == "atlas" or "topic" in scene.address or names_a_topic(scene.asked)
     return view | {"model": model_of(study) if numbered else ""}
-
-
-def _topics(value: Any) -> Iterator[int]:
-    """Find the topic numbers in a stored question."""
-    if isinstance(value, dict) and isinstance(value.get("topic"), int):
-        yield value["topic"]
-    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ():
-        yield from _topics(part)
 
 
 def _outdated(scene: Scene) -> Scene:

@@ -48,7 +48,7 @@ def contents(study: Study, *, where: Where = ()) -> Released:
     summary = {
         narratives.noun.capitalize(): f"{total:,}",
         "With a narrative": "Nearly all" if policy.is_small(total - with_narrative) else written,
-        "Median words": f"{np.median(study.part(_words)[selection.counted]):,.0f}",
+        "Median words": f"{np.median(narratives.total_lengths[selection.counted]):,.0f}",
         "Topics": f"{narratives.n_topics:,}",
     }
     if year := narratives.factors.get("year"):
@@ -62,10 +62,6 @@ def contents(study: Study, *, where: Where = ()) -> Released:
         figure="overview.count_bars",
         summary=summary,
     )
-
-
-def _words(study: Study) -> np.ndarray:
-    return study.part(Narratives).lengths.sum(axis=1)
 
 
 def _published_contents(study: Study, where: Where) -> Released:

@@ -96,7 +96,7 @@ def lengths(study: Study, *, by: str, where: Where = ()) -> Released:
     groups = factor.codes[selection.counted]
     records = np.bincount(factor.codes[selection.matched], minlength=size)[codes]
     written = np.bincount(groups, minlength=size)[codes]
-    quartiles = quartiles_by_group(study.part(_words)[selection.counted], groups, size)[:, codes]
+    quartiles = quartiles_by_group(narratives.total_lengths[selection.counted], groups, size)[:, codes]
     quartiles[:, written < study.policy.min_count] = np.nan
     present = records > 0
     labels = {
@@ -196,7 +196,3 @@ def _part_in_words(part: int, whole: int, share: float) -> str:
 def _files(study: Study) -> list[Mapping[str, Any]]:
     facts = study.part(Narratives).stages["records"].facts
     return [facts, *facts["added"]]
-
-
-def _words(study: Study) -> np.ndarray:
-    return study.part(Narratives).lengths.sum(axis=1, dtype=np.int64)

@@ -120,7 +120,7 @@ def _about_the_text(study: Study, scope: str) -> dict[str, list[str]]:
     narratives = study.part(Narratives)
     factors, vocabulary = narratives.factors, narratives.stages["vocabulary"]
     rules = vocabulary.json("rules")
-    low, median, high = np.quantile(narratives.lengths.sum(axis=1)[narratives.has_narrative], [0.25, 0.5, 0.75])
+    low, median, high = np.quantile(narratives.total_lengths[narratives.has_narrative], [0.25, 0.5, 0.75])
     return {
         "Language variety": [
             f"The text is processed as English (en), and {percent(_function_words(narratives))} of its words are "

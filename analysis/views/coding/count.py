@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...coding.estimate import Reviews, estimate_change, estimate_share, reviews_for_width
 from ...coding.sampling import OUTSIDE, STRATA
-from ...disclosure.gate import masked_counts, partners, release_shares
+from ...disclosure.gate import is_unreliable, masked_counts, partners, release_shares
 from ...errors import InputError, NoAnswerError
 from ...released import SHOWN, UNRELIABLE, WITHHELD, Released, Source
 from ...study.coding.entries import DISPUTED, Sheet
@@ -180,7 +180,7 @@ def _release(
             for one, reason in zip(reviews, reasons, strict=True)
         ]
     )
-    unreliable = (reviewed < 30) | (high - low >= 0.3) | (high - low > np.maximum(0.05, 1.3 * share))
+    unreliable = is_unreliable(share, low, high, size=reviewed)
     # A count beside its share gives back the number of records, so counts are withheld wherever that is.
     no_records = _with_partner(keywords["records"].isna(), records)
     keyword_count = masked_counts(hits, _with_partner(keywords["mentions"].isna() | no_records, hits))
