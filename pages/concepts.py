@@ -6,8 +6,6 @@ from analysis.errors import NoAnswerError
 from analysis.figures.shares import share_dots
 from analysis.views import concepts as views
 from analysis.views.overview import groupings
-from analysis.views.prevalence import prevalence
-from analysis.views.subjects import Subject
 from pages.kit import columns, concept, filters, session, show
 
 st.title("What counts as a mention?")
@@ -31,7 +29,7 @@ with left:
                 if counts.open:
                     show.table(count, columns={"word": "Word", "mentions": "Narratives", "status": "Status"})
                     show.notes(count.method)
-            shares = session.ask(prevalence, by=by, subject=Subject(concept=draft), where=where)
+            shares = session.ask(views.concept_shares, concept=draft, by=by, where=where)
             show.chart(shares, share_dots, key="concept")
             show.details(shares, key="concept", columns=columns.SHARES, with_notes=False)
     concept.earlier_versions(name)

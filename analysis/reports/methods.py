@@ -8,7 +8,7 @@ from ..views.wording import listed
 from .receipts import Receipt, release
 
 _ANALYSES = {
-    ("heatmap", "prevalence", "trend", "atlas", "code_prevalence"): (
+    ("heatmap", "prevalence", "trend", "atlas", "concept_shares", "code_prevalence"): (
         "Shares have 95% Clopper-Pearson intervals, and are flagged as unreliable by the NCHS standard for proportions"
     ),
     ("regression", "paperwork", "differences", "movers"): (

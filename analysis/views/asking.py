@@ -42,6 +42,7 @@ VIEWS = {
     "sweep": "atlas.sweep",
     "concepts": "concepts.concept_list",
     "concept_count": "concepts.concept_count",
+    "concept_shares": "concepts.concept_shares",
     "county_map": "places.maps.county_map",
     "county_profile": "places.maps.county_profile",
     "county_tables": "places.tables.county_tables",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..disclosure.gate import release_public, release_shares
+from ..disclosure.gate import masked_counts, partners, release_public, release_shares
 from ..released import WITHHELD, Released
 from ..stats.directions import unit
 from ..study.concepts import all_concepts, own_concepts
@@ -87,6 +87,31 @@ def concept_count(study: Study, *, concept: Concept, where: Where = ()) -> Relea
             "stands up to five words before it, or one such as “not found” just after, within one clause. Such rules "
             "miss some denials and invent a few; the Corrected count page measures the error by reading a sample."
         ),
+    )
+
+
+def concept_shares(study: Study, *, concept: Concept, by: str | None, where: Where = ()) -> Released:
+    """Give each group's share, to go beside the concept's total, which would give a lone withheld count away."""
+    study.part(Narratives).select_enough(where)
+    whole, shares = (prevalence(study, by=name, subject=Subject(concept=concept), where=where) for name in (None, by))
+
+    def with_partners(table: pd.DataFrame) -> pd.DataFrame:
+        records, mentions = (table[name].to_numpy(int, na_value=0) for name in ("records", "mentions"))
+        no_records, hidden = (table[name].isna().to_numpy() for name in ("records", "mentions"))
+        no_records = no_records | partners(no_records, records)
+        hidden = hidden | no_records | partners(hidden | no_records, mentions)
+        return table.assign(
+            records=masked_counts(records, no_records),
+            mentions=masked_counts(mentions, hidden),
+            **{name: table[name].mask(hidden) for name in ("share", "low", "high")},
+            overall=whole.table["share"].iloc[0],
+            status=table["status"].mask(hidden, WITHHELD),
+        )
+
+    return shares.derive(with_partners).described(
+        finding=whole.finding,
+        method=f"{shares.method} Where one group is withheld, so is the next smallest, since the total would give it "
+        "away.",
     )
 
 

@@ -50,6 +50,7 @@ def questions():
         "movers": [{}],
         "topic_gender": [{"axis": AXIS}],
         "concept_count": [{"concept": CONCEPT}],
+        "concept_shares": [{"concept": CONCEPT, "by": "sex"}],
     }
     words = {"space": "study", "words": ("river", "pharmacy", "rent")}
     models = ("double_lasso", "picked_controls", "specification_curve", "kept_and_dropped", "sensitivity", "impact")

@@ -42,6 +42,7 @@ QUESTIONS = {name: {} for name in VIEWS} | {
     "trend": {"subject": SEDATIVES, "split": "sex", "constant_sites": True},
     "topic_profile": {"topic": 3},
     "concept_count": {"concept": Concept("It's pills", ("pills",), negation=False)},
+    "concept_shares": {"concept": Concept("Pills", ("pills",)), "by": "manner"},
     "county_map": {"state": "IL", "shows": "both"},
     "county_profile": {"fips": "17031"},
     **{name: {"question": COUNTIES} for name, place in VIEWS.items() if place.startswith(MODELS)},

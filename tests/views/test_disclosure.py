@@ -16,6 +16,8 @@ from analysis.assets import ROOT
 from analysis.disclosure.gate import release_counts, release_shares
 from analysis.disclosure.policy import Policy
 from analysis.released import Source
+from analysis.topics.concepts import Concept
+from analysis.views.concepts import concept_shares
 from analysis.views.export import to_csv, to_json
 from analysis.views.overview import contents
 from tests.made_up import RARE_NAME
@@ -125,3 +127,15 @@ def test_the_demo_says_that_it_is_synthetic_everywhere(demo_study, cli, tmp_path
         assert "Synthetic data" in to_csv(result)
     cli("weights", demo_study.folder, "--out", tmp_path / "w.parquet")
     assert b"Synthetic data" in pq.read_schema(tmp_path / "w.parquet").metadata[b"undertold"]
+
+
+def test_a_concepts_total_gives_no_groups_count_away(study):
+    alone = undertold.prevalence(study, by="manner", words="river").table.set_index("group")
+    assert alone.index[alone["mentions"].isna()].tolist() == ["Undetermined"]
+    result = concept_shares(study, concept=Concept("River", ("river",)), by="manner")
+    table, hidden = result.table.set_index("group"), ["Homicide", "Undetermined"]
+    assert table.loc[hidden, ["mentions", "share", "low", "high"]].isna().all(axis=None)
+    assert table["mentions"].drop(hidden).equals(alone["mentions"].drop(hidden))
+    assert result.finding.startswith(f"{table['overall'].iloc[0] * table['records'].sum():.0f} of ")
+    few = concept_shares(study, concept=Concept("River", ("river",)), by="manner", where=(("site", "South"),))
+    assert few.table["records"].isna().sum() == 2
