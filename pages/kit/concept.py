@@ -1,9 +1,12 @@
 """The concepts page's editor. A draft lives in its widgets until it is saved."""
 
+from typing import Any
+
 import streamlit as st
 
 from analysis.errors import InputError
 from analysis.study import concepts as saved
+from analysis.study.files import digest_of
 from analysis.study.labels import topic_labels
 from analysis.study.narratives import Narratives
 from analysis.topics.concepts import LONGEST_TITLE, Concept
@@ -22,7 +25,9 @@ def pick() -> str:
         name: concept.title for name, concept in session.ask(saved.all_concepts).items()
     }
     if _NEXT in st.session_state:
-        st.session_state[_PICKED] = st.session_state.pop(_NEXT)
+        left, st.session_state[_PICKED] = st.session_state.pop(_NEXT)
+        for name in (left, st.session_state[_PICKED]):
+            _load(name, session.ask(saved.all_concepts).get(name))
     return st.selectbox("Concept", list(titles), format_func=titles.__getitem__, key=_PICKED, persist_state="session")
 
 
@@ -30,10 +35,11 @@ def edit(name: str) -> Concept | None:
     """Show a concept's parts for editing, and give the draft once it has a word or a topic."""
     narratives, labels = session.study().part(Narratives), session.ask(topic_labels)
     before = session.ask(saved.all_concepts).get(name)
-    if _key(name, "title") not in st.session_state:
-        _load(name, before)
+    # Defaults, not state: after a restart, what the browser still holds must win.
+    start = _parts(before)
     title = st.text_input(
         "Name",
+        start["title"],
         max_chars=LONGEST_TITLE,
         placeholder="such as Job loss",
         key=_key(name, "title"),
@@ -41,6 +47,7 @@ def edit(name: str) -> Concept | None:
     )
     words = st.text_area(
         "Words and phrases, with commas between them",
+        start["words"],
         placeholder="such as: laid off, unemployed, lost his job",
         key=_key(name, "words"),
         persist_state="session",
@@ -48,6 +55,7 @@ def edit(name: str) -> Concept | None:
     topics = st.multiselect(
         "Topics that count too",
         range(1, len(labels) + 1),
+        start["topics"],
         format_func=lambda topic: f"{labels[topic - 1]} (topic {topic})",
         placeholder="None",
         key=_key(name, "topics"),
@@ -55,6 +63,7 @@ def edit(name: str) -> Concept | None:
     )
     exclusions = st.text_input(
         "Except in a sentence with",
+        start["exclusions"],
         placeholder="such as: years ago",
         key=_key(name, "exclusions"),
         persist_state="session",
@@ -75,7 +84,7 @@ def edit(name: str) -> Concept | None:
     }
     with st.container(horizontal=True, gap="small"):
         on = {
-            part: st.toggle(label, help=why, key=_key(name, part), persist_state="session")
+            part: st.toggle(label, start[part], help=why, key=_key(name, part), persist_state="session")
             for part, (label, why) in switches.items()
         }
     if not split_words(words) and not topics:
@@ -158,13 +167,14 @@ def earlier_versions(name: str) -> None:
 
 def _key(name: str, part: str) -> str:
     # A topic's number means something only in its own model. Keys reach the browser, so a path can't be one.
-    return f"_concept {hash(session.study().folder)} {session.study().part(Narratives).model_id} {name} {part}"
+    study = session.study()
+    return f"_concept {digest_of(str(study.folder))[:8]} {study.part(Narratives).model_id} {name} {part}"
 
 
-def _load(name: str, concept: Concept | None) -> None:
+def _parts(concept: Concept | None) -> dict[str, Any]:
     shown = concept or Concept("new", ("new",))
     places = shown.chosen_topics(session.study().part(Narratives).top_words)
-    parts = {
+    return {
         "title": shown.title if concept else "",
         "words": ", ".join(shown.words) if concept else "",
         "topics": list(dict.fromkeys(place + 1 for place in places if place is not None)),
@@ -173,12 +183,14 @@ def _load(name: str, concept: Concept | None) -> None:
         "misspellings": shown.misspellings,
         "find_topics": shown.find_topics,
     }
-    st.session_state.update({_key(name, part): value for part, value in parts.items()})
+
+
+def _load(name: str, concept: Concept | None) -> None:
+    st.session_state.update({_key(name, part): value for part, value in _parts(concept).items()})
 
 
 def _reopen(name: str, next_name: str) -> None:
-    del st.session_state[_key(name, "title")]
-    st.session_state[_NEXT] = next_name
+    st.session_state[_NEXT] = name, next_name
     st.rerun()
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from math import ceil
+from typing import Any
 
 import streamlit as st
 
@@ -75,31 +76,25 @@ def edit(number: int) -> None:
         return
     study = session.study()
     hidden = bool(session.ask(labels.hidden_topics)[number - 1])
-    with (
-        st.form(f"name_{number}", border=False, clear_on_submit=True),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
-        name = st.text_input(
-            "New name", max_chars=labels.LONGEST_LABEL, placeholder="Leave empty for the automatic one"
-        )
-        _on(st.form_submit_button("Rename"), lambda: labels.edit_topic(study, number, "label", name))
-    with (
-        st.form(f"note_{number}", border=False, clear_on_submit=True),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
-        note = st.text_input(
-            "Note",
-            max_chars=labels.LONGEST_NOTE,
-            placeholder="What it is about, or what to beware of. Don't quote a narrative.",
-        )
-        _on(
-            st.form_submit_button("Add note") and bool(note.strip()),
-            lambda: labels.edit_topic(study, number, "note", note),
-        )
-    _on(
-        st.button("Show this topic" if hidden else "Hide this topic"),
-        lambda: labels.edit_topic(study, number, "hidden", not hidden),
+    _entry(
+        "New name",
+        "Rename",
+        lambda name: labels.edit_topic(study, number, "label", name),
+        key=f"_name_{number}",
+        max_chars=labels.LONGEST_LABEL,
+        placeholder="Leave empty for the automatic one",
     )
+    _entry(
+        "Note",
+        "Add note",
+        lambda note: labels.edit_topic(study, number, "note", note) if note.strip() else None,
+        key=f"_note_{number}",
+        max_chars=labels.LONGEST_NOTE,
+        placeholder="What it is about, or what to beware of. Don't quote a narrative.",
+    )
+    if st.button("Show this topic" if hidden else "Hide this topic"):
+        labels.edit_topic(study, number, "hidden", not hidden)
+        st.rerun()
 
     for change in reversed(labels.edits_of(study, number)):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -149,7 +144,14 @@ def _sequence(narratives: dict[str, list[reading.Stretch]], chosen: int) -> None
         st.html(f'<b>{show.escape(column)}</b><div class="ut-sequence">{"".join(pieces)}</div>')
 
 
-def _on(clicked: bool, save: Callable[[], None]) -> None:
-    if clicked:
-        save()
-        st.rerun()
+def _entry(label: str, button: str, save: Callable[[str], object], *, key: str, **box: Any) -> None:
+    """Offer a box that is emptied only once its text is saved."""
+    if st.session_state.pop(f"{key} saved", False):
+        st.session_state[key] = ""
+    with st.form(f"form{key}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        text, pressed = st.text_input(label, key=key, **box), st.form_submit_button(button)
+    if pressed:
+        with show.problems():
+            save(text)
+            st.session_state[f"{key} saved"] = True
+            st.rerun()

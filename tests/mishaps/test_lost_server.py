@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import undertold
+from analysis.study.concepts import own_concepts
 from analysis.study.scenes import saved_scenes
 from tests import dashboard
 
@@ -25,7 +26,10 @@ def test_each_tab_says_so_and_then_saves_what_was_typed(study, visit):
         scene.page.get_by_label("Speaker's notes").fill("Say hello.")
         statement = visit(server, "data-quality").click("Data statement").click("Add what only you know")
         statement.page.locator("textarea").first.fill("Gathered by hand.")
-    tabs = [scene, statement]
+        concept = visit(server, "concepts")
+        concept.page.get_by_label("Name", exact=True).fill("Near water")
+        concept.click("Count rare misspellings").page.get_by_label("Words and phrases").fill("river, lake")
+    tabs = [scene, statement, concept]
     for tab in tabs:
         expect(tab.page.locator(".ut-lost")).to_contain_text("Keep this tab open")
 
@@ -40,7 +44,12 @@ def test_each_tab_says_so_and_then_saves_what_was_typed(study, visit):
         scene.page.get_by_role("dialog").get_by_role("button", name="Save", exact=True).click()
         expect(scene.page.get_by_role("dialog")).to_have_count(0)
         press(statement, "Save")
+        concept.page.get_by_label("Words and phrases").press("Control+Enter")
+        press(concept, "Save")
+        expect(concept.page.get_by_text("Its trend →")).to_be_visible()
         for tab in tabs:
             tab.assert_clean()
     assert [one.notes for one in saved_scenes(study)] == ["Say hello."]
     assert "Gathered by hand." in undertold.data_statement(study).table["from_the_owner"].tolist()
+    kept = own_concepts(study)["near-water"]
+    assert (kept.words, kept.misspellings) == (("river", "lake"), True)
