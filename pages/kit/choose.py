@@ -18,11 +18,13 @@ _SUBJECT = "_subject"
 
 def one_of(label: str, options: Mapping[T, str], *, key: str, **widget: Any) -> T:
     """Offer a list of titled options, opening on the first."""
+    _say_if_gone(label, options, key)
     return st.selectbox(label, list(options), format_func=options.__getitem__, key=key, bind="query-params", **widget)
 
 
 def buttons(label: str, options: Mapping[T, str], *, key: str, **widget: Any) -> T:
     """Offer a few titled options side by side, opening on the first."""
+    _say_if_gone(label, options, key)
     first = next(iter(options))
     chosen = st.segmented_control(
         label,
@@ -109,3 +111,9 @@ def link(chosen: Subject) -> None:
     for name in {"topic", "concept", "subject"} - address(chosen).keys():
         st.query_params.pop(name, None)
     st.query_params.update(address(chosen))
+
+
+def _say_if_gone(label: str, options: Mapping[Any, str], key: str) -> None:
+    # Later, a choice goes because another was changed, which needs no saying.
+    if session.is_arriving() and (linked := st.query_params.get(key)) and linked not in options.values():
+        show.stale_link(f"The link's choice for “{label}” isn't on offer here, so this is another.")

@@ -9,5 +9,4 @@ _watcher = st.components.v2.component("undertold_connection", js=show.script("co
 
 def watch() -> None:
     """Have this browser say when the server is gone, and run the page again when it is back."""
-    with st.container(key="connection"):
-        _watcher(key="_connection", on_back_change=lambda: None)
+    _watcher(key="connection", on_back_change=lambda: None)

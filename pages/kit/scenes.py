@@ -77,10 +77,13 @@ def fill_boxes(scene: Scene) -> None:
 def follow_edit() -> None:
     """Open a scene outside the talk, so that its view can be changed and saved in its place."""
     key = st.query_params.pop(EDIT, None)
-    for scene in saved.saved_scenes(session.study()) if key and access.can_change() else ():
-        if scene.key == key:
-            st.session_state[_EDITING] = key
-            fill_boxes(scene)
+    if not key or not access.can_change():
+        return
+    if scene := next((one for one in saved.saved_scenes(session.study()) if one.key == key), None):
+        st.session_state[_EDITING] = key
+        fill_boxes(scene)
+    else:
+        show.stale_link("That scene is no longer in the talk. You can save this view as a new one.")
 
 
 @st.dialog("Save as scene", width="medium")

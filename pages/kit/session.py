@@ -25,7 +25,7 @@ from . import access
 
 T = TypeVar("T")
 PAGE, STUDY = "_page", "study"
-_FOLDER, _BUILD, _ARRIVED = "_study_folder", "_study_build", "_study_arrived"
+_FOLDER, _BUILD, _ARRIVING = "_study_folder", "_study_build", "_arriving"
 _switched_to: set[Path] = set()
 Question = tuple[Callable[..., Any], dict[str, Any]]
 _questions: WeakKeyDictionary[Released, Question] = WeakKeyDictionary()
@@ -53,14 +53,19 @@ def follow_address() -> bool:
     Returns whether the address named a study that can't be found.
     """
     lost = False
-    if _ARRIVED not in st.session_state and (linked := st.query_params.get(STUDY)):
+    st.session_state[_ARRIVING] = _ARRIVING not in st.session_state
+    if is_arriving() and (linked := st.query_params.get(STUDY)):
         known = {_digest(one): one for one in (served_folder(), *studies_folder().glob("*"), *_switched_to)}
         if not (lost := linked not in known or not access.may_open(known[linked])):
             switch(known[linked])
-    st.session_state[_ARRIVED] = True
     if st.query_params.get(STUDY, "") != (wanted := address().get(STUDY, "")):
         st.query_params[STUDY] = wanted or []
     return lost
+
+
+def is_arriving() -> bool:
+    """Say whether this is a tab's first run, and so whether its address came from a link, a bookmark or a reload."""
+    return st.session_state.get(_ARRIVING, False)
 
 
 def study() -> Study:

@@ -118,6 +118,11 @@ def faults() -> Iterator[None]:
         _tell(st.error, _FAULT)
 
 
+def stale_link(words: str) -> None:
+    """Say, over whatever is shown in its place, that something a link asked for is gone."""
+    st.toast(inert(words), duration=12)
+
+
 def _tell(alert: Callable[[str], object], words: str) -> None:
     if page := _collecting.get():
         page.problem = page.problem or words

@@ -70,6 +70,8 @@ def draw(run_page: Callable[[], None], *, filtered: bool) -> None:
     # A short link names only the scene, and the browser goes on from it to the scene's own page.
     # A link to a scene that has gone, or is about an earlier model's topic, leads to the start.
     on_the_way = session.page() == "present" != _page_of(scene) or step.key != presenting.scene()
+    if step.key != presenting.scene() and session.is_arriving():
+        show.stale_link("The link's scene is no longer in the talk, so this is its start.")
     data = {
         "slides": [{"key": one.key, "title": one.title, "link": link(one)} for one in slides],
         "at": slides.index(step),

@@ -92,6 +92,20 @@ def test_what_a_stale_link_asks_for_is_left_off_and_said(demo_server, visit):
     assert "doesn't fit" not in tab.go("Trends").text
 
 
+def test_a_choice_or_a_scene_that_has_gone_is_said(demo_server, visit):
+    tab = visit(demo_server, "heatmap?by=Sex&measure=Share")
+    said = tab.page.get_by_test_id("stToast")
+    assert said.count() == 0
+    for link, words in {
+        "heatmap?by=Gone": "choice for “Compare by” isn't on offer",
+        "heatmap?edit=gone": "no longer in the talk. You can save",
+        "heatmap?scene=gone": "no longer in the talk, so this is its start",
+    }.items():
+        tab.open(link)
+        expect(said).to_contain_text(words)
+    tab.assert_clean()
+
+
 def test_on_a_phone_a_link_closes_the_sidebar(demo_server, visit):
     tab = visit(demo_server, "?sex=Male", width=390)
     tab.page.get_by_test_id("stExpandSidebarButton").click()
