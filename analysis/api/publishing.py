@@ -11,6 +11,7 @@ from ..study.concepts import name_for
 from ..study.narratives import Narratives
 from ..study.study import Study, StudyLike, folder_of, open_study
 from ..views import approval
+from ..views.approval_again import as_listed
 from .questions import Filters, Words, as_entries, as_names, as_where
 
 _LONGEST_TITLE = 120
@@ -27,15 +28,14 @@ def approve(
 ) -> Released:
     """List the words and labels that publishing would show, after approving those chosen (or withdrawing them).
 
-    Words named in `without` are left out of what is approved.
+    Words named in `without` are left out of what is approved. What an earlier approval left out stays out.
     """
     opened = open_study(study)
-    proposed = approval.proposals(opened, without=as_entries(without) or ())
     named: list[int | str] = [*topics, *(name_for(opened, concept) for concept in concepts)]
     chosen = list(approval.proposals(opened)) if all else named
     if (without or withdraw) and not chosen:
         raise InputError("Say which topics or concepts that is for, or that it is for all.")
-    wordings = {key: None if withdraw or key not in proposed else proposed[key].wording for key in chosen}
+    wordings = dict.fromkeys(chosen) if withdraw else as_listed(opened, chosen, without=as_entries(without) or ())
     approval.approve(opened, wordings, by=account())
     return approval.approval_list(opened)
 

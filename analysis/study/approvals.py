@@ -24,6 +24,7 @@ class Approval:
     wording: Wording
     by: str
     made: str
+    revision: int
 
 
 def approvals(study: Study) -> dict[int | str, Approval]:
@@ -35,7 +36,7 @@ def approvals(study: Study) -> dict[int | str, Approval]:
         owner, _, name = key.partition("/")
         if revision.value and owner in owners:
             wording = Wording(revision.value["label"], tuple(revision.value["words"]))
-            found[owners[owner](name)] = Approval(wording, revision.author, revision.made)
+            found[owners[owner](name)] = Approval(wording, revision.author, revision.made, revision.number)
     return found
 
 

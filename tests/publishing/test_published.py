@@ -167,6 +167,24 @@ def test_approving_all_without_a_word_withdraws_a_concept_that_has_it(own):
     assert undertold.approve(own, all=True, without=FREQUENT_NAME).table["approval"].iloc[-1] == approval.WAITING
 
 
+def test_approving_the_rest_puts_back_no_word_or_label_that_was_taken_out(own):
+    undertold.label(own, 1, "Dr Ashgrove's patients")
+    struck, *kept = approval.proposals(own)[1].wording.words
+    approval.approve(own, {1: Wording("One practice", tuple(kept))}, by="")
+    before = undertold.approve(own).table
+    after = undertold.approve(own, all=True).table
+    assert after[["label", "words"]][:7].equals(before[["label", "words"]][:7])
+    assert approval.WAITING not in set(after["approval"])
+
+    assert "practice" not in undertold.approve(own, topics=[1], without="practice").table["label"][0]
+    assert "Ashgrove" not in undertold.approve(own, all=True).table["label"][0]
+    undertold.label(own, 1, "Renamed")
+    assert undertold.approve(own, all=True).table["label"][0] == "Renamed"
+    assert struck not in approval.standing_approvals(own)[1].wording.words
+    undertold.approve(own, topics=[1], withdraw=True)
+    assert undertold.approve(own, topics=[1]).table["words"][0].startswith(struck.replace("_", " "))
+
+
 def test_a_withdrawal_holds_for_an_approval_that_has_lapsed(own):
     settings = own.folder / "study.toml"
     usual = settings.read_text()
