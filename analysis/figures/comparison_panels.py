@@ -56,7 +56,7 @@ def stacked(released: Released, panels: Sequence[Panel]) -> go.Figure:
         layout[f"yaxis{right}"] = rows["yaxis2"] | {"anchor": f"x{x}", "overlaying": f"y{y}"}
         layout["annotations"].append(
             {"text": f"<b>{plain(panel.title, limit=100)}</b>", "showarrow": False}
-            | {"xref": "paper", "x": 0, "xanchor": "left", "yref": "paper", "y": top / area, "yanchor": "bottom"}
+            | {"xref": "paper", "x": 0, "xanchor": "left", "yref": f"y{y} domain", "y": 1, "yanchor": "bottom"}
         )
         if panel.null is not None:
             layout["shapes"].append(

@@ -79,7 +79,7 @@ def _module() -> str:
         f"const {name} = (() => {{\n{_read(ASSETS / 'components' / file).replace('export default', 'return')}}})();\n"
         for name, file in (("mountChart", "chart.js"), ("mountMap", "county_map.js"))
     )
-    return "".join(scoped) + _read(_FOLDER / "draw.js")
+    return _read(ASSETS / "components" / "narrow.js") + "".join(scoped) + _read(_FOLDER / "draw.js")
 
 
 @cache

@@ -127,7 +127,7 @@ def approval_list(study: Study) -> Released:
         finding=f"{done or 'None'} of {len(table)} topics and concepts {'is' if done < 2 else 'are'} approved.",
         notes=(
             "Read them for names, places and anything else that could point to a person. A topic that isn't approved "
-            "is published by number only, and a concept of your own not at all.",
+            "is published by number only, and a concept of your own not at all. Built-in ones need no approval.",
             rules,
         ),
     )

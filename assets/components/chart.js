@@ -40,6 +40,7 @@ function fitSlide({ clientWidth: width, clientHeight: room }, { height, margin, 
 function pinHeader(frame, plot, height) {
   const pinned = frame.querySelector(".ut-pinned")
   pinned.replaceChildren()
+  pinned.style.cssText = ""
   const names = plot.querySelector(".subplot.xy .xaxislayer-above")
   if (!height || !names) return
   const top = plot.querySelector(".draglayer .xy .nsewdrag").y.baseVal.value - height
@@ -172,6 +173,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     frame.drawn = wanted
     frame.keys.leave()
     const figure = JSON.parse(dark ? data.figure.replace(/#[0-9a-f]{6}/g, colour => data.dark[colour] ?? colour) : data.figure)
+    if (!onSlide) fitPhone(figure, frame.clientWidth)
     const { minWidth = 0, stickyHeader = 0 } = figure.layout.meta ?? {}
     const { zoom, height } = onSlide ? fitSlide(frame, figure.layout) : { zoom: 1, height: figure.layout.height }
     const room = Math.floor(frame.clientWidth / zoom), scrolls = minWidth > room

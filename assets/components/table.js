@@ -6,7 +6,7 @@ const LONG_TEXT = 60
 const collator = new Intl.Collator("en", { numeric: true })
 
 // Reads the formats of st.column_config that the pages use.
-function writer({ numeric, format, step }) {
+function writer({ name, numeric, format, step }) {
   if (!numeric) return value => (typeof value === "boolean" ? (value ? "Yes" : "No") : String(value))
   const [, sign, digits = 6, kind] = format?.match(/^%(\+?)(?:\.(\d+))?([fg])$/) ?? []
   const places = count => ({ minimumFractionDigits: count, maximumFractionDigits: count })
@@ -17,6 +17,8 @@ function writer({ numeric, format, step }) {
   else options.maximumFractionDigits = format ? 3 : 4
   const usual = new Intl.NumberFormat("en-US", options), mayShrink = format !== "percent" && kind !== "f"
   // A very small p must not be read as zero.
+  const least = 10 ** -digits
+  if (kind === "f" && /(^|_)[pq]$/.test(name)) return value => (value < least ? `< ${usual.format(least)}` : usual.format(value))
   return value => (mayShrink && value && Math.abs(value) < (kind || !format ? 1e-4 : 1e-3) ? value.toExponential(1) : usual.format(value))
 }
 

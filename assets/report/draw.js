@@ -55,7 +55,7 @@ for (const [at, holder] of document.querySelectorAll(".chart").entries()) {
   // What scrolls sideways must be within the keyboard's reach.
   holder.querySelector(".ut-chart").tabIndex = 0
   await addForPaper(holder, figure)
-  if (holder.clientWidth < figure.layout.meta.minWidth) await addForPhone(holder, figure)
+  if (holder.querySelector(".ut-scrolls")) await addForPhone(holder, figure)
 }
 document.documentElement.dataset.drawn = ""
 

@@ -102,8 +102,11 @@ def save(name: str, draft: Concept) -> None:
     with st.container(horizontal=True, vertical_alignment="center"), show.problems():
         if access.can_change() and st.button("Save", type="primary", disabled=draft == concepts.get(name)):
             named = saved.name_for(study, st.session_state[_key(name, "title")])
-            if not named or (named != name and named in concepts):
-                raise InputError("Give the concept a name that no other has.")
+            if not named:
+                raise InputError("Give the concept a name.")
+            if named != name and named in concepts:
+                taken = f"There is already a concept called “{concepts[named].title}”."
+                raise InputError(f"{taken} Give yours another name, or choose that one under Concept to change it.")
             saved.save_concept(study, name or named, draft)
             _reopen(name, name or named)
         if draft == concepts.get(name):

@@ -65,7 +65,9 @@ def style(name: str) -> str:
     return f"<style>{(ASSETS / f'{name}.css').read_text(encoding='utf-8')}</style>"
 
 
-_chart = st.components.v2.component("undertold_chart", js=figure_script("chart"), isolate_styles=False)
+_chart = st.components.v2.component(
+    "undertold_chart", js=script("narrow") + figure_script("chart"), isolate_styles=False
+)
 _table = st.components.v2.component("undertold_table", js=script("table"), isolate_styles=False)
 _collecting: ContextVar[Collected | None] = ContextVar("collecting", default=None)
 escape = html.escape

@@ -91,9 +91,12 @@ def test_the_demos_page_has_its_map_and_fits_a_phone(browser, demo_study, tmp_pa
     assert {colour: count for count, colour in drawn.getcolors(10**6)}[0x0A, 0x4A, 0x57] > 500
 
     forest = page.locator("#figure-2")
-    assert not forest.locator(".ut-plot").is_visible()
-    forest.get_by_role("button", name="Enlarge").click()
-    assert forest.locator(".ut-chart").evaluate("chart => chart.scrollWidth") > 700
+    edges = forest.locator(".ut-plot text").evaluate_all("all => all.map(one => one.getBoundingClientRect().right)")
+    assert 300 < max(edges) <= 375
+    contours = page.locator(".exhibit", has_text="remaining variance").first
+    assert not contours.locator(".ut-plot").is_visible()
+    contours.get_by_role("button", name="Enlarge").click()
+    assert contours.locator(".ut-chart").evaluate("chart => chart.scrollWidth") > 700
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     assert events == []
     page.close()
