@@ -13,6 +13,8 @@ from analysis.views.regression import reference_levels
 from analysis.views.subjects import Subject
 from pages.kit import access, choose, columns, filters, navigation, progress, session, show, topic
 
+WORDS = {"rank": "Rank", "word": "Word", "cosine": st.column_config.NumberColumn("Cosine", format="%.2f")}
+
 st.title("What did the model find?")
 study, where = session.study(), filters.where()
 titles = session.ask(groupings, where=where * study.published)
@@ -62,9 +64,9 @@ names = ["Words", *(name for name, allowed in offered.items() if allowed)]
 name, tab = next(one for one in zip(names, st.tabs(names, key="tab", on_change="rerun"), strict=True) if one[1].open)
 with tab, show.problems():
     if name == "Words" and "figure" in profile.details:
-        show.result(profile, word_map, key="words")
+        show.result(profile, word_map, key="words", columns=WORDS)
     elif name == "Words":
-        show.table(profile)
+        show.table(profile, columns=WORDS)
     elif name == "By group":
         show.result(by_group(), share_dots, key="shares", columns=columns.SHARES)
     elif name == "Passages":

@@ -63,6 +63,10 @@ for row in tables.table.itertuples():
                 api.add_places(study, remove=row.table)
                 session.switch(study.folder)
                 st.rerun()
+if any(tables.table["outcomes"]):
+    with st.container(horizontal=True):
+        navigation.link("county_map", "See the map →")
+        navigation.link("double_lasso", "Estimate the association →")
 
 st.header("Reproduce the COVID-19 study")
 st.markdown(

@@ -128,7 +128,7 @@ def sweep_lines(released: Released) -> go.Figure:
                 "xref": f"x{suffix}",
                 "x0": current,
                 "x1": current,
-                "yref": "paper",
+                "yref": f"y{suffix} domain",
                 "y0": 0,
                 "y1": 1,
                 "line": {"color": RULE, "dash": "dot"},
@@ -137,9 +137,9 @@ def sweep_lines(released: Released) -> go.Figure:
         titles.append(
             {
                 "text": f"<b>{measure.capitalize()}</b>",
-                "xref": "paper",
-                "yref": "paper",
-                "x": left,
+                "xref": f"x{suffix} domain",
+                "yref": f"y{suffix} domain",
+                "x": 0,
                 "y": 1,
                 "xanchor": "left",
                 "yanchor": "bottom",

@@ -23,7 +23,7 @@ def point_labels(
 ) -> list[dict[str, Any]]:
     """Give Plotly annotations for points listed by importance, skipping any for which no side has room.
 
-    `ranges` are the axes' and `pixels` is about the plotting area's size.
+    `ranges` are the axes' and `pixels` is about the plotting area's size. A phone finds them by name, to thin them.
     """
     area = np.array(pixels, float)
     lows, highs = np.array(ranges, float).T
@@ -44,7 +44,7 @@ def point_labels(
             boxes.append(box)
             xshift, yshift = shifts[place, side].tolist()
             at = {"x": float(x[place]), "y": float(y[place]), "xshift": xshift, "yshift": yshift}
-            annotations[place] = {"text": plain(names[place]), "showarrow": False, "font": font, **at}
+            annotations[place] = {"name": "point", "text": plain(names[place]), "showarrow": False, "font": font, **at}
     return list(annotations.values())
 
 

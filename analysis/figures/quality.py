@@ -110,7 +110,7 @@ def site_grid(released: Released) -> go.Figure:
 
 
 def _rows(names: np.ndarray | list[str]) -> dict[str, Any]:
-    return {"range": [len(names) - 0.5, -0.5], "showgrid": False, "fixedrange": True} | {
+    return {"range": [len(names) - 0.5, -0.5], "showgrid": False, "fixedrange": True, "ticks": ""} | {
         "tickvals": list(range(len(names))),
         "ticktext": [f"{plain(name, limit=42)} " for name in names],
     }

@@ -106,6 +106,7 @@ def mover_arrows(released: Released) -> go.Figure:
             "x": [row.reference_share, row.adjusted_share],
             "y": [at] * 2,
             "customdata": [[row.topic]] * 2,
+            "cliponaxis": False,
             "line": {"color": DIVERGING[-1 if row.points > 0 else 0], "width": 2.2},
             "marker": {"symbol": ["circle", "triangle-right" if row.points > 0 else "triangle-left"], "size": [6, 12]},
             "hoverinfo": "text",
@@ -117,7 +118,7 @@ def mover_arrows(released: Released) -> go.Figure:
         for at, row in rows.items()
     ]
     beside = {
-        at: f"<b>{row.points:+.1f}</b> points ({row.points_low:+.1f} to {row.points_high:+.1f})"
+        at: f"<b>{row.points:+.1f}</b> points ({row.points_low:+.1f} to {row.points_high:+.1f})".replace("-", "−")
         for at, row in rows.items()
     }
     layout = rows_layout({at: plain(row.label, limit=44) for at, row in rows.items()}, beside)

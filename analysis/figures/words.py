@@ -192,7 +192,8 @@ def before_and_after(released: Released) -> go.Figure:
         layout[f"yaxis{suffix}"] = _BARE | {"anchor": f"x{suffix}"}
         headings.append(
             {"text": f"<b>{when.title()}:</b> {details['recovered'][panel]:.0%} recovered", "showarrow": False}
-            | {"xref": "paper", "yref": "paper", "x": domain[0], "y": 1, "xanchor": "left", "yanchor": "bottom"}
+            | {"xref": f"x{suffix} domain", "yref": f"y{suffix} domain", "x": 0, "y": 1}
+            | {"xanchor": "left", "yanchor": "bottom"}
         )
     legend = {"y": 0, "yanchor": "top", "itemsizing": "constant"}
     return framed(

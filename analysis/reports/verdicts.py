@@ -8,6 +8,7 @@ import pandas as pd
 from ..disclosure.gate import release_public
 from ..progress import Progress, silent
 from ..released import Released, Source
+from ..study.published import is_release_of
 from ..study.study import Study
 from ..text.prose import plural
 from .comparing import Difference, Table
@@ -17,6 +18,7 @@ from .receipts import Cell
 from .verifying import DIFFERS, REWORDED, SAME, UNCHECKED, Check, check
 
 _AGREED = (SAME, REWORDED)
+_STILL = "The study still gives the same."
 _FIGURES = ["figure", "title", "numbers", "as_made", "now", "differing", "example", "why", "finding_now"]
 _CELLS = ["figure", "title", "check", "row", "column", "reported", "recomputed", "change", "why"]
 
@@ -46,6 +48,14 @@ def verify(study: Study, report: bytes, *, progress: Progress = silent) -> Relea
     cells = release_public(pd.DataFrame(rows, columns=_CELLS, dtype=object), source)
     cells = cells.described(**about)
     return release_public(figures, source).described(**about, cells=cells, reasons=reasons)
+
+
+def of_release(verified: Released, release: Study, *, beside: Study) -> Released:
+    """Reword a verdict from a published study for someone who has another study open, which it doesn't speak for."""
+    finding = verified.finding.replace(_STILL, "The published study that it came from still gives the same.")
+    if not beside.published and not is_release_of(release, beside):
+        finding += " That release is fixed, and was not made from the open study as it is now."
+    return verified.described(finding=finding, notes=(f"The published study is in the folder {release.folder.name}.",))
 
 
 def _is_proved(one: Check) -> bool:
@@ -86,13 +96,15 @@ def _example(cell: Difference, one: Check) -> str:
         # How many digits it takes to tell two values apart would itself hint at the one that is not repeated.
         if before != after or not one.may_quote:
             break
-    where = f"{cell.row}: {cell.column}" if cell.row else cell.column
+    where = f"{cell.row}: " * bool(cell.row) + cell.column.replace("_", " ")
     return f"{where} {before} → {after}" if one.may_quote else f"{where} is now {after}"
 
 
 def _short(value: Cell, digits: int) -> str:
     if isinstance(value, float):
         return f"{value:.{max(digits, len(f'{abs(value):.0f}'))}g}"
+    if isinstance(value, int) and abs(value) >= 10_000:  # A year takes no comma.
+        return f"{value:,}"
     return "withheld or empty" if value is None else f"“{value[:40]}”" if isinstance(value, str) else str(value)
 
 
@@ -108,4 +120,4 @@ def _finding(checks: Sequence[Check]) -> str:
         [one.now.verdict not in _AGREED and flag for one, flag in zip(checks, proved, strict=True)]
     ):
         return f"{first} The study has changed since, and no longer gives the same for {changed}."
-    return f"{first} The study still gives the same." if all(proved) else first
+    return f"{first} {_STILL}" if all(proved) else first

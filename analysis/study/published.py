@@ -245,3 +245,8 @@ def _adjusted(study: Study) -> tuple[pd.DataFrame, dict[Any, np.ndarray]]:
 
 def _odds(study: Study) -> tuple[pd.DataFrame, dict[Any, np.ndarray]]:
     return _by_question(study, "odds")
+
+
+def is_release_of(release: Study, study: Study) -> bool:
+    """Say whether `release` was published from the build that `study` has open."""
+    return release.published and release.build.stages[PUBLISHED].facts["source_build"] == study.build.id

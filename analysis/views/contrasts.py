@@ -103,7 +103,7 @@ def compare_everything(study: Study, selection: Selection, model: Model, code: i
     if untested == len(places):
         raise NoAnswerError("No topic has enough records on both sides to be tested. Remove or widen a filter.")
     notes = (
-        (f"Not tested: {untested} with a count that is withheld or too small, or no finite estimate.",)
+        (f"Not tested: {untested} of the topics and concepts, for a withheld or small count, or no finite estimate.",)
         if untested
         else ()
     )

@@ -1,6 +1,7 @@
 """Is a subject mentioned more than it used to be?"""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -31,8 +32,8 @@ _OWN_LENGTHS = (
     "line's, which is adjusted to those of every year."
 )
 _NOT_AS_DRAWN = (
-    "A period's share is its line's average. Where the line can't give one, as when a year is withheld, it is adjusted "
-    "to the lengths of the two periods alone, and can differ from the figure."
+    "A period's share is its line's average. Where the line can't give one, it is adjusted to the lengths of the two "
+    "periods alone, and can differ from the figure."
 )
 
 
@@ -74,17 +75,27 @@ def trend(
             f"Split by a column other than year, with at most {MAX_LINES} levels; a filter can narrow one."
         )
 
-    def lines(of: Factor) -> Released:
-        by = {"group": of, "year": year}
+    @cache
+    def lines(of: Factor, over: Factor) -> Released:
+        by = {"group": of, "year": over}
         return group_shares(study, span.selection, by, outcome.mentioned, [outcome.key], [outcome.label], adjust_length)
 
-    shares = lines(factor)
-    overall = lines(narratives.factor(None)) if split else shares
-    whole, as_drawn = _change(study, span, outcome, span.selection, adjust_length, overall.table)
+    def averages(of: Factor, code: int) -> np.ndarray | None:
+        if not adjust_length:
+            return None
+        yearly = lines(of, year).table
+        found = _averages(span, yearly[yearly["group"] == of.levels[code]])
+        if np.isfinite(found).all() or study.published:
+            return found
+        # Pooling a period's years adjusts them to the same lengths as the line, and needs none of them to be shown.
+        pooled = lines(of, span.periods).table.set_index(["group", "year"])["adjusted_share"]
+        return np.where(np.isfinite(found), found, pooled[of.levels[code]].reindex(span.periods.levels[::2]))
+
+    shares, everyone = lines(factor, year), narratives.factor(None) if split else factor
+    whole, as_drawn = _change(study, span, outcome, span.selection, averages(everyone, 0))
     by_group = []
     for code in groups if split else ():
-        line = shares.table[shares.table["group"] == factor.levels[code]]
-        change, drawn = _change(study, span, outcome, span.selection.at(factor, code), adjust_length, line)
+        change, drawn = _change(study, span, outcome, span.selection.at(factor, code), averages(factor, code))
         by_group += [f"For {group_in_words(factor, factor.levels[code], narratives.noun)}, it {change}."] * bool(change)
         as_drawn &= drawn
     finding = f"The share of narratives that mention {outcome.phrase} {whole}{_adjusted(study, adjust_length)}."
@@ -226,7 +237,7 @@ def _period_model(study: Study, span: Span, selection: Selection, adjust_length:
     return model.adjusted_for(catalogue(study).length) if adjust_length else model
 
 
-def _averages(span: Span, line: pd.DataFrame) -> list[float]:
+def _averages(span: Span, line: pd.DataFrame) -> np.ndarray:
     """Average a line's adjusted shares over the first years and over the last; NaN if a year is withheld."""
     averages = []
     for period in span.periods.levels[::2]:
@@ -234,25 +245,25 @@ def _averages(span: Span, line: pd.DataFrame) -> list[float]:
         years = line[line["year"].between(ends[0], ends[-1])]
         records = years["records"].to_numpy(float, na_value=np.nan)
         averages.append(years["adjusted_share"].to_numpy() @ records / records.sum() if len(years) else np.nan)
-    return averages
+    return np.array(averages)
 
 
 def _change(
-    study: Study, span: Span, outcome: Outcome, selection: Selection, adjust_length: bool, line: pd.DataFrame
+    study: Study, span: Span, outcome: Outcome, selection: Selection, averages: np.ndarray | None
 ) -> tuple[str, bool]:
     """Say how the share moved between the two periods, or nothing if that can't be shown.
 
-    Also says whether the words agree with `line`, the yearly shares that the figure draws.
+    Also says whether the words give `averages`, the figure's two shares if it is adjusted for length.
     """
-    if not (model := _period_model(study, span, selection, adjust_length)):
+    if not (model := _period_model(study, span, selection, averages is not None)):
         return "", True
     first, last = odds(study, selection, model, outcome.mentioned, [outcome.key]).table.to_dict("records")
     if last["status"] == WITHHELD:
         return "", True
     verb = "rose" if last["low"] > 1 else "fell" if last["high"] < 1 else ""
     shares, as_drawn = [first["adjusted_share"], last["adjusted_share"]], True
-    if adjust_length:
-        before, after = _averages(span, line)
+    if averages is not None:
+        before, after = averages
         as_drawn = bool({"rose": after > before, "fell": after < before}.get(verb, np.isfinite(before + after)))
         shares = [before, after] if as_drawn else shares
     start, end = (f"{percent(share)} in {row['level']}" for share, row in zip(shares, (first, last), strict=True))

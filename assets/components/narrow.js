@@ -1,7 +1,8 @@
 // Lays a figure out again for a phone. Panels that stood side by side are stacked, a row's name and numbers move above
-// its marks when they would leave the marks no room, and long captions wrap. Any other wide figure scrolls sideways.
+// its marks when they would leave the marks no room, a scatter keeps the labels that still fit, and long captions wrap.
+// Any other wide figure scrolls sideways.
 
-const PHONE = 520
+const PHONE = 640
 const LEAST_MARKS = 170
 const LINE = 16, MARKS = 22, BETWEEN_PANELS = 88, LEAST_COLUMN = 16
 const ruler = document.createElement("canvas").getContext("2d")
@@ -40,6 +41,14 @@ function panelsOf(layout) {
   }).sort((a, b) => a.top - b.top)
 }
 
+// Left to find the range itself, Plotly would keep the marks clear of the names, which are on another line.
+function rangeOf(traces) {
+  const ends = traces.flatMap(({ x = [], error_x: bars }) =>
+    x.flatMap((value, at) => [value - (bars?.arrayminus?.[at] ?? 0), value + (bars?.array?.[at] ?? 0)]))
+  const [low, high] = [Math.min, Math.max].map(end => end(0, ...ends.filter(Number.isFinite))), pad = (high - low) / 25 || 1
+  return [low - pad, high + pad]
+}
+
 function putNamesAbove(panel, { data, layout }, width) {
   const { y, right, rows } = panel
   const beside = at => right?.ticktext[right.tickvals.indexOf(at)] ?? ""
@@ -52,6 +61,7 @@ function putNamesAbove(panel, { data, layout }, width) {
   y.range = [y.range[0], y.range[1] - 0.15 * lines]
   lift(y, lines)
   if (right) lift(right, 1)
+  panel.x.range ??= rangeOf(data.filter(({ yaxis = "y" }) => yaxis === panel.id))
   panel.height = (rows + 0.15 * lines) * pitch
   for (const band of layout.shapes?.filter(({ type, yref = "y" }) => type === "rect" && yref === panel.id) ?? []) {
     Object.assign(band, { y0: band.y0 - 0.15 * lines, y1: band.y1 - 0.15 * lines })
@@ -75,21 +85,45 @@ function standHeader({ xaxis: x, meta }, width) {
   return more
 }
 
+// Points' labels come in order of importance. Each slides in from any edge, and is left out if another is in its way.
+function thinLabels(layout, width) {
+  const { xaxis, yaxis, margin } = layout, boxes = []
+  const across = width - (yaxis.title ? 70 : margin.l) - margin.r, up = layout.height - margin.t - margin.b
+  const place = (at, [low, high], length) => ((at - low) / (high - low)) * length
+  layout.annotations = layout.annotations.filter(label => {
+    const half = widthOf(label.text, label.font.size) / 2 + 3, point = place(label.x, xaxis.range, across)
+    const x = Math.max(half, Math.min(point + label.xshift, across - half))
+    label.xshift = x - point
+    if (Math.abs(label.xshift) < half) label.yshift ||= LINE - 3
+    const y = place(label.y, yaxis.range, up)
+    const isClear = shift => boxes.every(box => Math.abs(box.x - x) > box.half + half || Math.abs(box.y - y - shift) > LINE)
+    label.yshift = [label.yshift, -label.yshift].find(isClear)
+    return label.yshift !== undefined && boxes.push({ x, y: y + label.yshift, half })
+  })
+  Object.assign(xaxis, { tickangle: 0, tickfont: { size: 11 } })
+  layout.meta.minWidth = 0
+}
+
 function refit(figure, width) {
   const { layout } = figure, { margin, meta } = layout, panels = panelsOf(layout)
   const abreast = layout.xaxis?.domain?.[1] < 1
+  if (layout.annotations?.length && layout.annotations.every(({ name }) => name === "point")) return thinLabels(layout, width)
   if (!abreast && !panels.some(panel => panel.rows)) return
-  // What has no axis of its own beside the rows is their dendrogram.
-  if (layout.xaxis2?.visible === false) figure.data = figure.data.filter(trace => trace.xaxis !== "x2")
+  const isGrid = figure.data.some(({ type }) => type === "heatmap")
+  // There is no room beside a heatmap for its rows' dendrogram.
+  if (isGrid) figure.data = figure.data.filter(trace => trace.xaxis !== "x2")
   const columns = layout.xaxis?.side === "top" ? layout.xaxis.ticktext?.length ?? 0 : 0
   meta.minWidth = LEAST_COLUMN * columns
   const labels = side => Math.max(...panels.map(panel => (panel.rows ? widest(panel[side]?.ticktext, 14) : 0)))
-  const crowded = width - labels("y") - labels("right") < LEAST_MARKS || figure.data.some(({ type }) => type === "heatmap")
+  const crowded = width - labels("y") - labels("right") < LEAST_MARKS || isGrid
   if (crowded) Object.assign(margin, { l: 6, r: 6 })
 
+  const headings = layout.annotations?.filter(({ y, yref }) => y === 1 && yref?.endsWith("domain")) ?? []
+  const taller = Math.max(0, ...headings.map(heading => wrap(Object.assign(heading, { align: "left" }), width - 12, 15)))
+  grow(layout, "t", taller)
   const header = standHeader(layout, width - 12), gaps = panels.map(({ top }, at) => {
     const above = panels[at - 1]
-    return !above ? 0 : top === above.top ? BETWEEN_PANELS : top - above.top - above.height + header
+    return !above ? 0 : top === above.top ? BETWEEN_PANELS : top - above.top - above.height + header + taller
   })
   if (panels.length === 1) grow(layout, "t", header)
   for (const panel of panels) {
@@ -116,7 +150,7 @@ function grow(layout, side, height) {
 }
 
 function fitPhone(figure, width) {
-  if (width >= PHONE) return
+  if (innerWidth > PHONE) return
   const { layout } = figure
   layout.meta ??= {}
   refit(figure, width)

@@ -16,7 +16,8 @@ from analysis.study.builds import current_build_id
 from analysis.study.factors import Where
 from analysis.study.home import published_folder
 from analysis.study.narratives import Narratives
-from analysis.study.study import PUBLISHED, open_study
+from analysis.study.published import is_release_of
+from analysis.study.study import open_study
 from analysis.views import approval
 from analysis.views.overview import groupings
 from analysis.views.subjects import split_words
@@ -157,8 +158,8 @@ def _folders() -> tuple[Path, Path | None]:
     taken = list(takewhile(current_build_id, series))
     if not taken:
         return first, None
-    with suppress(UndertoldError, KeyError):
-        if open_study(taken[-1]).build.stages[PUBLISHED].facts["source_build"] == session.study().build.id:
+    with suppress(UndertoldError):
+        if is_release_of(open_study(taken[-1]), session.study()):
             return taken[-1], taken[-1]
     return first.with_name(f"{first.name}-{len(taken) + 1}"), taken[-1]
 

@@ -9,6 +9,7 @@ from analysis.released import Released
 from analysis.reports.contents import Report, compose
 from analysis.reports.files import NAMES, as_bytes, open_report
 from analysis.reports.seals import LARGEST
+from analysis.reports.verdicts import of_release
 from analysis.reports.verifying import DIFFERS
 from analysis.study import shelf
 from analysis.study.study import Study, open_study
@@ -24,10 +25,10 @@ _MIMES = {
 }
 _FIGURES = {
     "figure": "Figure",
-    "title": st.column_config.TextColumn("Title", width=300),
-    "numbers": st.column_config.NumberColumn("Numbers", format="localized"),
     "as_made": st.column_config.TextColumn("As made", help="Recomputed from the study as it stood then."),
     "now": st.column_config.TextColumn("Now", help="Recomputed from the study as it is."),
+    "title": st.column_config.TextColumn("Title", width=300),
+    "numbers": st.column_config.NumberColumn("Numbers", format="localized"),
     "differing": st.column_config.NumberColumn("Cells that differ", format="localized"),
 }
 _CELLS = {name: name.capitalize() for name in ("figure", "check", "row", "column", "reported", "recomputed", "change")}
@@ -87,8 +88,7 @@ def verified() -> Released | None:
     def check(file: bytes) -> Released:
         maker = _maker(file, study)
         result = verify(maker, file)
-        where = f"Checked against the published study that it came from, in the folder {maker.folder.name}."
-        return result if maker.folder == study.folder else result.described(notes=(where,))
+        return result if maker.folder == study.folder else of_release(result, maker, beside=study)
 
     return uploads.remembered("verified", asked, lambda: check(uploaded.getvalue()))
 

@@ -55,9 +55,9 @@ def script(*names: str) -> str:
     return "\n".join((ASSETS / "components" / f"{name}.js").read_text(encoding="utf-8") for name in ("make", *names))
 
 
-def figure_script(name: str) -> str:
+def figure_script(*names: str) -> str:
     """Read a figure component's script, after those for its image buttons and its keys."""
-    return script("saves", "steering", name)
+    return script("saves", "steering", *names)
 
 
 def style(name: str) -> str:
@@ -65,9 +65,7 @@ def style(name: str) -> str:
     return f"<style>{(ASSETS / f'{name}.css').read_text(encoding='utf-8')}</style>"
 
 
-_chart = st.components.v2.component(
-    "undertold_chart", js=script("narrow") + figure_script("chart"), isolate_styles=False
-)
+_chart = st.components.v2.component("undertold_chart", js=figure_script("narrow", "chart"), isolate_styles=False)
 _table = st.components.v2.component("undertold_table", js=script("table"), isolate_styles=False)
 _collecting: ContextVar[Collected | None] = ContextVar("collecting", default=None)
 escape = html.escape

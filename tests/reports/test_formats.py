@@ -93,10 +93,10 @@ def test_the_demos_page_has_its_map_and_fits_a_phone(browser, demo_study, tmp_pa
     forest = page.locator("#figure-2")
     edges = forest.locator(".ut-plot text").evaluate_all("all => all.map(one => one.getBoundingClientRect().right)")
     assert 300 < max(edges) <= 375
-    contours = page.locator(".exhibit", has_text="remaining variance").first
-    assert not contours.locator(".ut-plot").is_visible()
-    contours.get_by_role("button", name="Enlarge").click()
-    assert contours.locator(".ut-chart").evaluate("chart => chart.scrollWidth") > 700
+    trend = page.locator(".exhibit", has_text="Bands are 95% intervals").first
+    assert not trend.locator(".ut-plot").is_visible()
+    trend.get_by_role("button", name="Enlarge").click()
+    assert trend.locator(".ut-chart").evaluate("chart => chart.scrollWidth") > 400
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     assert events == []
     page.close()

@@ -31,7 +31,7 @@ def bias_contours(released: Released) -> go.Figure:
     small = {"size": 11, "color": MUTED}
     others = {name: at for name, at in details["others"].items() if at[0] <= x[-1] and at[1] <= y[-1]}
     times = [
-        f"{multiple:g}× {details['benchmark'][:40]}: {form.format(value)}"
+        f"{multiple:g}× {details['benchmark'][:40]}: {form.format(value).replace('-', '−')}"
         for multiple, value in zip(table["multiple"], values, strict=True)
     ]
     dots = np.reshape(list(others.values()), (-1, 2))

@@ -19,6 +19,7 @@ from ...released import Released
 from ...study.places import load_places
 from ...study.study import Study
 from ...text.prose import plural
+from ..wording import listed
 from .fitted import Fitted, fit_study, source_of
 from .fixed import fixed_when_published
 from .wording import change, number, rises_with_segregation
@@ -82,6 +83,9 @@ def picked_controls(study: Study, *, question: Question) -> Released:
             f". The outcome's lasso picked {len(for_outcome)} and the index's picked {len(for_exposure)}, "
             f"of which {len(for_exposure - for_outcome)} would be missed by a single lasso on the outcome"
         )
+        if others := set(fitted.chosen.controls) - for_outcome - for_exposure:
+            further = listed((f"“{name}”" for name in list(lassos)[2:]), "or")
+            finding += f". The model has {len(others)} more, from {further}"
     ordered = table.iloc[np.argsort(pd.factorize(table["group"])[0], kind="stable")].reset_index(drop=True)
     return release_public(ordered, fitted.source).described(
         title="Which lasso picked each control",

@@ -48,6 +48,10 @@ _IMPACT_METHOD = (
     "is the 5% critical t. Each dot is a control's partial correlations given the model's other controls, under the "
     "same weights, so dots and curve are on one scale."
 )
+_TWO_TESTS = (
+    "This threshold (Frank's) starts from the reported error, and the contours (Cinelli and Hazlett's) from the "
+    "classical one, which is usually smaller. So a control can be strong enough here and still fall short there."
+)
 
 
 def benchmarks(study: Study, *, question: Question) -> dict[str, str]:
@@ -156,6 +160,7 @@ def impact(study: Study, *, question: Question, line: Line = "not_significant") 
     return release_public(dots.reset_index(drop=True), fitted.source).described(
         title="What a confounder would need, beside the measured controls",
         finding=f"{finding}.",
+        notes=(_TWO_TESTS,) if beyond else (),
         method=_IMPACT_METHOD,
         figure="places.sensitivity.impact_curve",
         threshold=threshold,
