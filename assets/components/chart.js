@@ -173,9 +173,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
     frame.drawn = wanted
     frame.keys.leave()
     const figure = JSON.parse(dark ? data.figure.replace(/#[0-9a-f]{6}/g, colour => data.dark[colour] ?? colour) : data.figure)
-    if (!onSlide) fitPhone(figure, frame.clientWidth)
+    if (onPhone()) fitPhone(figure, frame.clientWidth)
     const { minWidth = 0, stickyHeader = 0 } = figure.layout.meta ?? {}
-    const { zoom, height } = onSlide ? fitSlide(frame, figure.layout) : { zoom: 1, height: figure.layout.height }
+    const { zoom, height } = onSlide && !onPhone() ? fitSlide(frame, figure.layout) : { zoom: 1, height: figure.layout.height }
     const room = Math.floor(frame.clientWidth / zoom), scrolls = minWidth > room
     Object.assign(figure.layout, { width: Math.max(room, minWidth), height })
     frame.style.overflowX = scrolls ? "auto" : ""

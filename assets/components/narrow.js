@@ -2,7 +2,7 @@
 // its marks when they would leave the marks no room, a scatter keeps the labels that still fit, and long captions wrap.
 // Any other wide figure scrolls sideways.
 
-const PHONE = 640
+const onPhone = () => innerWidth <= 640
 const LEAST_MARKS = 170
 const LINE = 16, MARKS = 22, BETWEEN_PANELS = 88, LEAST_COLUMN = 16
 const ruler = document.createElement("canvas").getContext("2d")
@@ -150,7 +150,6 @@ function grow(layout, side, height) {
 }
 
 function fitPhone(figure, width) {
-  if (innerWidth > PHONE) return
   const { layout } = figure
   layout.meta ??= {}
   refit(figure, width)

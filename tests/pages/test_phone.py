@@ -21,7 +21,7 @@ def test_rows_panels_and_scatters_keep_their_marks_and_names_in_view(visit, demo
         plot = tab.open(path).page.locator(".ut-plot").first
         wide = plot.evaluate(MARKS)
         tab.page.set_viewport_size({"width": 390, "height": 720})
-        tab.page.wait_for_function("document.querySelector('.ut-plot')._fullLayout.width < 390")
+        tab.page.wait_for_function("() => document.querySelector('.ut-plot')._fullLayout.width < 390")
         narrow = tab.settle().page.locator(".ut-plot").first.evaluate(MARKS)
         assert 0 <= narrow["left"] < narrow["right"] <= 390, path
         assert narrow["width"] > 250, path
