@@ -1,7 +1,7 @@
 """The choices that the double lasso and sensitivity pages share. They last from one page to the other."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -12,9 +12,10 @@ from analysis.places.question import Question, default_exposure, outcomes
 from analysis.study.places import load_places
 from analysis.views.places.fixed import blanked
 
-from . import choose, navigation, session
+from . import access, choose, navigation, session
 
-_LASTING: dict[str, Any] = {"persist_state": "session"}
+T = TypeVar("T")
+_PAGE = "_model_page"
 _ERRORS = {None: "Automatic", True: "Clustered by state", False: "Robust, not clustered"}
 
 
@@ -37,7 +38,8 @@ def is_fixed(measure: str | None) -> bool:
 def index(outcome: str | None, **widget: Any) -> str:
     """Offer the segregation indices. Left empty, it is the one that suits the outcome."""
     usual, options = default_exposure(data(), data().measures.get(outcome or "")), titles(data().of_kind("index"))
-    chosen = choose.one_of(
+    chosen = _lasting(
+        choose.one_of,
         "Segregation index",
         options,
         key="index",
@@ -46,7 +48,6 @@ def index(outcome: str | None, **widget: Any) -> str:
         help="How unevenly groups are spread over a county's census tracts, from 0 to 1: higher is more segregated. "
         "**Relative diversity** and **Theil's H** compare each tract's mix with the county's; **dissimilarity** is "
         "about how many people would have to move. **Exposure** alone runs the other way.",
-        **_LASTING,
         **widget,
     )
     return chosen or usual.name
@@ -62,7 +63,7 @@ def question() -> Question | None:
             navigation.link("county_data", "Add county data →")
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        outcome = choose.one_of("Outcome", options, key="outcome", filter_mode="contains", **_LASTING)
+        outcome = _lasting(choose.one_of, "Outcome", options, key="outcome", filter_mode="contains")
         if is_fixed(outcome):
             return Question(outcome=outcome)
         exposure = index(outcome)
@@ -74,19 +75,19 @@ def question() -> Question | None:
             keep = _several("Always keep", controls, "keep", "None: the lassos decide")
             only = _several("Choose only among", controls, "among", "Every usual control")
         with st.popover("Model"):
-            penalty = choose.buttons(
+            penalty = _lasting(
+                choose.buttons,
                 "Penalty",
                 {"plugin": "Plug-in", "cv": "Cross-validated", "none": "None"},
                 key="penalty",
                 help="How readily a lasso drops controls. **Plug-in** is set by theory, for inference. "
                 "**Cross-validated** predicts best, and keeps far more. **None** keeps every control.",
-                **_LASTING,
             )
             weighted = _switch("Weight by population", "weighted")
             state_effects = _switch("Compare within states", "within")
             published = outcome in covid_study.SELECTED_ON and exposure in covid_study.SELECTED_ON
             four = not published or _switch("Select on deaths, cases and both indices, as the paper does", "four")
-            clustered = choose.one_of("Errors", _ERRORS, key="errors", **_LASTING)
+            clustered = _lasting(choose.one_of, "Errors", _ERRORS, key="errors")
             states = _several("States", state_names(), "states", "All")
     return Question(
         outcome=outcome,
@@ -104,7 +105,8 @@ def question() -> Question | None:
 
 
 def _several(label: str, options: dict[str, str], key: str, empty: str) -> tuple[str, ...]:
-    chosen = st.multiselect(
+    chosen = _lasting(
+        st.multiselect,
         label,
         options,
         format_func=options.__getitem__,
@@ -112,10 +114,26 @@ def _several(label: str, options: dict[str, str], key: str, empty: str) -> tuple
         bind="query-params",
         placeholder=empty,
         width=420,
-        **_LASTING,
     )
     return tuple(chosen)
 
 
 def _switch(label: str, key: str) -> bool:
-    return st.toggle(label, True, key=key, bind="query-params", **_LASTING)
+    return _lasting(st.toggle, label, True, key=key, bind="query-params")
+
+
+def _lasting(widget: Callable[..., T], *arguments: Any, key: str, **options: Any) -> T:
+    """Draw a control as it was left on the last page that had it, since a new page's address would clear it."""
+    page, left = st.session_state[session.PAGE], st.session_state.setdefault(f"_left {session.study().build.id}", {})
+    if st.session_state.get(_PAGE) != page:
+        st.session_state[_PAGE] = page
+        if left and not access.presenting():
+            st.rerun()  # On the run that opens a page, nothing can override its address.
+    left_on, value = left.pop(key, (page, None))
+    # A scene's address says everything about it.
+    if left_on != page and key not in st.query_params and not access.presenting():
+        st.session_state[key] = value
+    chosen = widget(*arguments, key=key, **options)
+    if key in st.query_params and not access.presenting():
+        left[key] = page, chosen
+    return chosen
