@@ -104,7 +104,8 @@ def site_grid(released: Released) -> go.Figure:
         margin={"t": 46, "b": 10},
         meta={"minWidth": 560},
         xaxis={"side": "top", "showgrid": False, "fixedrange": True, "tickvals": list(range(len(years)))}
-        | {"ticktext": [plain(year, limit=12) for year in years], "tickfont": {"size": 13}},
+        | {"ticktext": [plain(year, limit=12) for year in years], "tickfont": {"size": 13}}
+        | {"range": [-0.5, len(years) - 0.5]},
         yaxis=_rows(sites),
     )
 

@@ -56,8 +56,11 @@ def contents(study: Study, *, where: Where = ()) -> Released:
         years = [year.levels[code] for code in np.flatnonzero(sizes * year.known)]
         summary |= {"Years": "–".join(dict.fromkeys([years[0], years[-1]]))} if years else {}
 
-    return release_parts(table, selection.source, policy, count="records").described(
+    parts = release_parts(table, selection.source, policy, count="records")
+    why = f"{policy.sentence}, and so is a larger one if the total would give a small one away."
+    return parts.described(
         title=f"{narratives.noun.capitalize()}{by}",
+        notes=(why,) if (parts.table["status"] == WITHHELD).any() else (),
         method=model_in_words(narratives),
         figure="overview.count_bars",
         summary=summary,

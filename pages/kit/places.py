@@ -99,7 +99,7 @@ def question() -> Question | None:
         weighted=weighted,
         state_effects=state_effects,
         clustered=clustered,
-        penalty=penalty,  # type: ignore[arg-type]
+        penalty=penalty,
         states=states,
     )
 
