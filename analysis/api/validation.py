@@ -10,7 +10,6 @@ from ..errors import InputError
 from ..prediction.choices import ModelName, Scheme, ValidationChoices
 from ..progress import Progress, silent
 from ..released import Released
-from ..study.files import write_whole
 from ..study.runs import RUNS, read_run, write_run
 from ..study.settings import validated
 from ..study.study import Study, StudyLike, open_study
@@ -125,5 +124,7 @@ def _report_path(report: File | None) -> Path | None:
 
 def _answer(question: Question, show: str, page: Path | None) -> Released:
     if page:
-        write_whole(page, report_page(result(question, "tripod")))
+        from ..reports.files import write_page  # It brings in every view, which no other command here needs.
+
+        write_page(page, report_page(result(question, "tripod")))
     return result(question, show).described(show=lambda name, **choices: result(replace(question, **choices), name))

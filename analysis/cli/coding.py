@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from ..api import coding as api
 from ..coding.agreement import Scale
 from ..errors import InputError
-from ..study.files import write_record_level, write_whole
+from ..study.files import write_record_level
 from .terminal import Format, Repeated, filters, print_result, tell
 
 StudyFolder = Annotated[Path, Parameter(help="The study's folder.")]
@@ -82,6 +82,7 @@ def codebook(
         all_versions: Include earlier versions and retired codes.
         out: Write them as a printable page, to this .html file.
     """
+    from ..reports.files import write_page
     from ..views.coding.codebook import codebook_html
 
     result = api.codebook(study, all_versions=all_versions)
@@ -89,7 +90,7 @@ def codebook(
         return print_result(result, format, brief=("code", "version", "definition"))
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError("Name the file with .html at the end. For a spreadsheet, use --format csv.")
-    write_whole(out, codebook_html(result))
+    write_page(out, codebook_html(result))
     return tell(f"Wrote the codebook to {out}.")
 
 

@@ -64,7 +64,7 @@ class Clearance:
         plan = audited.plan
         counts = {factor: audited.tables[frozenset([name])].records for name, factor in plan.factors.items()}
         selection = plan.selection.source.selection
-        statement = for_publication(study, total=int(audited.records[0]), counts=counts, selection=selection)
+        statement = for_publication(study, total=int(audited.records[0]), counts=counts, selection=plan.selection)
         return cls(study, by, made, _tables(audited, subjects), subjects, counties, statement, selection, earlier)
 
     @property

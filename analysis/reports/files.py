@@ -63,6 +63,13 @@ def write(study: Study, out: Path, *, progress: Progress = silent) -> Written:
     return Written(tuple(made), len(report.exhibits), (*notes, report.audit))
 
 
+def write_page(path: Path, page: str) -> None:
+    """Write a web page that people go on to fill in, and never over one that they have."""
+    _refuse_to_lose(path)
+    with replacing(path) as file:
+        file.write(seals.sealed(f"{page}\n<!-- {seals.BLANK} -->\n".encode()))
+
+
 def as_bytes(report: Report, suffix: str) -> tuple[bytes, list[str]]:
     """Give one format's file, and what it lacks. Each format's libraries load only when it is wanted."""
     if suffix == ".pptx":

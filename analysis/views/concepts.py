@@ -64,9 +64,15 @@ def concept_count(study: Study, *, concept: Concept, where: Where = ()) -> Relea
     counts = np.array([np.count_nonzero(narratives.index.mentions([word]) & selection.counted) for word in words], int)
     records = np.array([np.count_nonzero(selection.counted)])
     released = release_shares({"word": list(words)}, counts[:, None], records, selection.source, study.policy)
+    total = whole.table["mentions"].to_numpy(float, na_value=np.nan)[0]
 
     def by_count(table: pd.DataFrame) -> pd.DataFrame:
-        counted = table[["word", "mentions", "status"]]
+        mentions = table["mentions"].to_numpy(int, na_value=0)
+        # A word's count, set against the sentence's, would give the few records in which it is denied.
+        hidden = table["mentions"].isna().to_numpy() | study.policy.is_small(np.abs(mentions - total))
+        counted = table[["word"]].assign(
+            mentions=masked_counts(mentions, hidden), status=table["status"].mask(hidden, WITHHELD)
+        )
         return counted.sort_values("mentions", ascending=False, kind="stable", ignore_index=True)
 
     notes = whole.notes
@@ -82,7 +88,8 @@ def concept_count(study: Study, *, concept: Concept, where: Where = ()) -> Relea
         finding=whole.finding,
         notes=notes,
         method=(
-            "The table counts each word wherever it is written. The sentence counts the concept, after its "
+            "The table counts each word wherever it is written, and withholds a count that is within a few of the "
+            "concept's. The sentence counts the concept, after its "
             "exclusions and negation. A word is taken as denied when a cue such as “no”, “denied” or “did not take” "
             "stands up to five words before it, or one such as “not found” just after, within one clause. Such rules "
             "miss some denials and invent a few; the Corrected count page measures the error by reading a sample."

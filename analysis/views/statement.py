@@ -8,6 +8,7 @@ import pandas as pd
 from ..disclosure.gate import release_public
 from ..errors import InputError
 from ..released import Released
+from ..study.catalogue import Selection
 from ..study.factors import Factor
 from ..study.narratives import Narratives
 from ..study.published import RARE, Published, catalogue
@@ -48,11 +49,11 @@ def statement(study: Study) -> Released:
 
 
 def for_publication(
-    study: Study, *, total: int, counts: Mapping[Factor, np.ndarray], selection: str
+    study: Study, *, total: int, counts: Mapping[Factor, np.ndarray], selection: Selection
 ) -> list[tuple[str, str, str]]:
     """Give a published study's sections, whose only counts are its audited ones: those with -1 are withheld."""
-    noun = study.part(Narratives).noun
-    scope = f"{f'{total:,} ' * (total >= 0)}{noun}{_extent(counts)}{f' ({selection})' * bool(selection)}"
+    noun, filters = study.part(Narratives).noun, selection.source.selection
+    scope = f"{f'{total:,} ' * (total >= 0)}{noun}{_extent(counts)}{f' ({filters})' * bool(filters)}"
     described = [
         f"{factor.title}: "
         + "; ".join(
@@ -66,7 +67,7 @@ def for_publication(
         "Curation rationale": [f"The published tables count {scope}. Those with no narrative are left out."],
         "Who is described": ["\n".join(described)],
     }
-    return _rows(study, _about_the_text(study, scope) | own)
+    return _rows(study, _about_the_text(study, scope, selection.counted) | own)
 
 
 def write_section(study: Study, section: str, text: str) -> None:
@@ -105,7 +106,8 @@ def _from_the_data(study: Study) -> dict[str, list[str]]:
     part = (
         "nearly all" if study.policy.is_small(narratives.n_records - written) else study.policy.count_in_words(written)
     )
-    found = _about_the_text(study, scope if written == narratives.n_records else f"{part} of {scope}")
+    described = scope if written == narratives.n_records else f"{part} of {scope}"
+    found = _about_the_text(study, described, narratives.has_narrative)
     found["Text characteristics"].insert(0, f"The text comes from {listed(records['columns'])}.")
     found["Text characteristics"].append(quality.missing(study).finding)
     found["Preprocessing"] += quality.left_out(study)
@@ -115,12 +117,12 @@ def _from_the_data(study: Study) -> dict[str, list[str]]:
     }
 
 
-def _about_the_text(study: Study, scope: str) -> dict[str, list[str]]:
+def _about_the_text(study: Study, scope: str, counted: np.ndarray) -> dict[str, list[str]]:
     """Write the sections that count no group of records and name no file."""
     narratives = study.part(Narratives)
     factors, vocabulary = narratives.factors, narratives.stages["vocabulary"]
     rules = vocabulary.json("rules")
-    low, median, high = np.quantile(narratives.total_lengths[narratives.has_narrative], [0.25, 0.5, 0.75])
+    low, median, high = np.quantile(narratives.total_lengths[counted], [0.25, 0.5, 0.75])
     return {
         "Language variety": [
             f"The text is processed as English (en), and {percent(_function_words(narratives))} of its words are "

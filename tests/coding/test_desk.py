@@ -124,12 +124,17 @@ def test_sheets_keep_their_versions_and_export(team, cli, tmp_path):
         save_sheet(team.log, replace(first, definition="Another."), author="A")
     with pytest.raises(InputError, match="Another code has that name"):
         team.write_sheet("=messages  <B>")
-    book = undertold.codebook(team.folder, all_versions=True)
-    assert book.table[["version", "author"]].to_numpy().tolist() == [[1, "A"], [2, "B"]]
-    assert "<script>" not in codebook_html(book)
+    listed = undertold.codebook(team.folder, all_versions=True)
+    assert listed.table[["version", "author"]].to_numpy().tolist() == [[1, "A"], [2, "B"]]
+    assert "<script>" not in codebook_html(listed)
     assert "\n'=Messages" in cli("codebook", team.folder, "--format", "csv").stdout
-    assert cli("codebook", team.folder, "--out", tmp_path / "book.html").returncode == 0
-    assert "Online contact is documented." in (tmp_path / "book.html").read_text()
+    book = tmp_path / "book.html"
+    assert cli("codebook", team.folder, "--out", book).returncode == 0
+    assert "Online contact is documented." in book.read_text()
+    assert cli("codebook", team.folder, "--out", book).returncode == 0
+    book.write_text(edited := book.read_text().replace("Online", "Any"))
+    assert "has been edited since" in cli("codebook", team.folder, "--out", book).stderr
+    assert book.read_text() == edited
 
 
 def test_a_sheet_may_not_quote_a_narrative(team):

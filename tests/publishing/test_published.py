@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from itertools import product
 
@@ -303,3 +304,11 @@ def test_publishing_never_writes_over_other_files(own, study, tmp_path, cli):
         assert (result.returncode, "Traceback" in result.stderr) == (2, False), out
     assert [path.name for path in (tmp_path / "papers").iterdir()] == ["draft.txt"]
     assert not undertold.open_study(study.folder).published
+
+
+def test_a_filtered_publication_describes_its_own_narratives(build, records, tmp_path):
+    column, women = max(records.select_dtypes("str"), key=lambda name: records[name].str.len().mean()), "Female"
+    longer = records.assign(**{column: records[column].mask(records["sex"] == women, records[column] + " word" * 200)})
+    undertold.publish(build(longer), tmp_path / "out", where={"sex": women})
+    median = re.search(r"median (\d+) words", undertold.data_statement(tmp_path / "out").finding)[1]
+    assert int(median) > 200

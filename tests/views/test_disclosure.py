@@ -17,7 +17,7 @@ from analysis.disclosure.gate import release_counts, release_shares
 from analysis.disclosure.policy import Policy
 from analysis.released import Source
 from analysis.topics.concepts import Concept
-from analysis.views.concepts import concept_shares
+from analysis.views.concepts import concept_count, concept_shares
 from analysis.views.export import to_csv, to_json
 from analysis.views.overview import contents
 from tests.made_up import RARE_NAME
@@ -139,3 +139,17 @@ def test_a_concepts_total_gives_no_groups_count_away(study):
     assert result.finding.startswith(f"{table['overall'].iloc[0] * table['records'].sum():.0f} of ")
     few = concept_shares(study, concept=Concept("River", ("river",)), by="manner", where=(("site", "South"),))
     assert few.table["records"].isna().sum() == 2
+
+
+def test_a_words_count_does_not_give_away_the_few_that_deny_it(build, records):
+    column = max(records.select_dtypes("str"), key=lambda name: records[name].str.len().mean())
+    records = records.copy()
+    records.loc[records.index[:40], column] += " They kept a kayak."
+    records.loc[records.index[40:43], column] += " There was no kayak."
+    study = build(records)
+    denied, plain = (
+        concept_count(study, concept=Concept("Kayak", ("kayak",), negation=negation)) for negation in (True, False)
+    )
+    assert denied.finding.startswith("40 of ")
+    assert denied.table["mentions"].isna().all()
+    assert plain.table["mentions"].tolist() == [43]

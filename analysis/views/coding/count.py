@@ -25,6 +25,7 @@ from .team import changed_note
 ALL = "All"
 _FEWEST_REVIEWS = 10
 _TOO_FEW = "too few reviews or cases"
+_NO_NARRATIVE = "Left out: any with no narrative."
 _METHOD = (
     "Every record with a narrative was given a score and put in a stratum by it. Narratives were drawn at random "
     "within each stratum and read without their scores. The count is each stratum's confirmed share times its size; "
@@ -87,7 +88,8 @@ def corrected_count(
             *notes,
             *_cautions(study, sheet, drawn, whole, waiting),
             *_gaps(released.table),
-            *missing_note(study, selection),
+            # Which of the records with no narrative a sample's own filters would have taken in is not kept.
+            *(_NO_NARRATIVE if drawn.batches[0].selection else note for note in missing_note(study, selection)),
         ),
         method=f"{_METHOD}\n\nThe keyword count is the code sheet's search, unreviewed. {hits.definition}",
         figure="coding.corrected_shares",
