@@ -25,7 +25,7 @@ def rank_correlation(x: pd.Series, y: pd.Series) -> Correlation:
     """Correlate the ranks of two measures."""
     if len(x) < FEWEST or min(x.nunique(), y.nunique()) < 2:
         raise NoAnswerError(
-            f"Fewer than {FEWEST} topics can be compared between these groups, or they don't differ. Widen the filters."
+            f"Fewer than {FEWEST} topics can be compared between these groups, or they don't differ. Try larger groups."
         )
     rho = float(x.rank().corr(y.rank()))
     return Correlation(rho, *spearman_interval(rho, len(x)), len(x))

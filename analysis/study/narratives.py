@@ -68,7 +68,8 @@ class Narratives(Catalogue):
         """Apply a filter for a result that would describe individuals if only a few records were left."""
         selection, least = self.select(where), self._study.policy.min_count
         if np.count_nonzero(selection.counted) < least:
-            raise NoAnswerError(f"Fewer than {least} {self.noun} with a narrative match. Remove or widen a filter.")
+            advice = "Remove or widen a filter." if where else "Add records."
+            raise NoAnswerError(f"Fewer than {least} {self.noun} with a narrative match. {advice}")
         return selection
 
     def leading_words(self, topic: int) -> tuple[str, ...]:

@@ -212,7 +212,8 @@ class Published(Catalogue):
             raise NoAnswerError("A published study holds fixed tables, so a filter can have only one level.")
         if not self.crosses(selection, *by):
             titles = [self.factors[name].title.lower() for name in [*by, *fixed]]
-            raise NoAnswerError(f"This published study has no table of {' by '.join(titles)}. Clear a filter.")
+            advice = "Clear a filter." if fixed else "Choose other columns."
+            raise NoAnswerError(f"This published study has no table of {' by '.join(titles)}. {advice}")
         return tuple(sorted((name, int(codes[0])) for name, codes in fixed.items()))
 
     def _model_cut(self, selection: Selection, terms: Sequence[str]) -> Cut:

@@ -16,7 +16,7 @@ from ..study.published import Published, catalogue
 from ..study.study import Study
 from .models import Model, On, estimate, odds, specify, stacked
 from .subjects import Subject, all_outcomes, find_outcome, in_brief
-from .wording import group_in_words, listed, ratio
+from .wording import group_in_words, listed, or_widen, ratio
 
 FALSE_DISCOVERIES = 0.05
 EVERY_TOPIC_METHOD = (
@@ -101,7 +101,8 @@ def compare_everything(study: Study, selection: Selection, model: Model, code: i
     result = released.derive(arrange)
     untested = int((result.table["status"] == WITHHELD).sum())
     if untested == len(places):
-        raise NoAnswerError("No topic has enough records on both sides to be tested. Remove or widen a filter.")
+        advice = f"Compare larger groups{or_widen(selection.allowed)}."
+        raise NoAnswerError(f"No topic has enough records on both sides to be tested. {advice}")
     notes = (
         (f"Not tested: {untested} of the topics and concepts, for a withheld or small count, or no finite estimate.",)
         if untested
@@ -170,7 +171,7 @@ def _contrast(
     factor = narratives.factors.find(on[0][0])
     if model.terms[0] is not factor:
         raise NoAnswerError(
-            f"{factor.title} doesn't vary among these records. Compare by another column, or widen a filter."
+            f"{factor.title} doesn't vary among these records. Compare by another column{or_widen(selection.allowed)}."
         )
     sizes = np.bincount(factor.codes.take(model.records), minlength=len(factor.levels))
     if isinstance(narratives, Published):

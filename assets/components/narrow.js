@@ -68,6 +68,8 @@ function putNamesAbove(panel, { data, layout }, width) {
   }
   for (const trace of data.filter(({ yaxis = "y" }) => yaxis === panel.id)) {
     if (trace.type === "heatmap") trace.ygap = pitch - MARKS
+    // A second mark that is set a little below the first must stay clear of the next row's name.
+    if (trace.type === "scatter") trace.y = trace.y.map(at => at && (at + Math.round(at)) / 2)
     if (trace.type === "bar") trace.width = (0.7 * MARKS) / pitch
   }
 }
@@ -113,7 +115,8 @@ function refit(figure, width) {
   // There is no room beside a heatmap for its rows' dendrogram.
   if (isGrid) figure.data = figure.data.filter(trace => trace.xaxis !== "x2")
   const columns = layout.xaxis?.side === "top" ? layout.xaxis.ticktext?.length ?? 0 : 0
-  meta.minWidth = LEAST_COLUMN * columns
+  const inCells = columns ? [...new Set(figure.data.flatMap(({ text }) => [text ?? []].flat(2)))] : []
+  meta.minWidth = Math.ceil(Math.max(LEAST_COLUMN, widest(inCells, 12)) * columns)
   const labels = side => Math.max(...panels.map(panel => (panel.rows ? widest(panel[side]?.ticktext, 14) : 0)))
   const crowded = width - labels("y") - labels("right") < LEAST_MARKS || isGrid
   if (crowded) Object.assign(margin, { l: 6, r: 6 })
