@@ -49,7 +49,7 @@ def test_two_coders_go_from_a_concept_to_the_sentence(team, deaths, visit):
         first.page.get_by_label("Name", exact=True).fill("Sedatives")
         first.page.get_by_label("Definition").fill("A sedative or pain medication is named.")
         first.click("Save the code sheet").click("Batches").click("Sample")
-        first.page.get_by_label("Narratives", exact=True).fill("48")
+        first.page.get_by_role("spinbutton", name="Narratives").fill("48")
         first.click("Draw the sample").click("Read")
         second = join(visit(server, "coding?step=Read"), "Coder B")
 
