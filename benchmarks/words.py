@@ -13,8 +13,8 @@ from analysis.bias.space import Space
 from analysis.bias.word_lists import WordTest
 from analysis.released import Source
 from analysis.text.vector_files import WordVectors, read_vectors, write_vectors
-from analysis.views.words_analogies import analogy
-from analysis.views.words_weat import association
+from analysis.views.words.analogies import analogy
+from analysis.views.words.weat import association
 
 from .timing import Comparison, best, whole_process
 

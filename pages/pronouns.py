@@ -5,8 +5,8 @@ import streamlit as st
 from analysis.bias.pronouns import audit, masked
 from analysis.bias.pronouns.resolver import ENCODER
 from analysis.figures import pronouns as figures
-from analysis.views import pronouns as views
-from analysis.views import pronouns_audit
+from analysis.views.pronouns import audit as audits
+from analysis.views.pronouns import texts as views
 from pages.kit import access, choose, show
 from pages.kit import pronouns as kit
 
@@ -63,8 +63,8 @@ if part == "links" and kit.has_extra() and kit.has_model(ENCODER):
 
 if part == "audit" and kit.has_extra() and kit.has_model(ENCODER):
     tested, training = kit.own_sentences() if access.can_use_files() else ([], [])
-    if pronouns_audit.is_ready(tested, training):
-        result = pronouns_audit.audit(tested, training)
+    if audits.is_ready(tested, training):
+        result = audits.audit(tested, training)
         with sentence:
             show.finding(result)
         show.chart(result, figures.audit, key="pronoun_audit")
@@ -74,7 +74,7 @@ if part == "audit" and kit.has_extra() and kit.has_model(ENCODER):
             "The audit trains the resolver with and without counterfactual copies, then tests both on sentences that "
             f"neither has seen. {ONCE}",
             "Run the audit",
-            lambda progress: pronouns_audit.audit(tested, training, progress=progress),
+            lambda progress: audits.audit(tested, training, progress=progress),
         )
 
 if part == "copies":

@@ -4,7 +4,7 @@ import streamlit as st
 
 from analysis.figures.words_topics import loadings
 from analysis.study.narratives import Narratives
-from analysis.views import words_topics
+from analysis.views.words import topics
 from pages.kit import choose, filters, navigation, session, show, words
 
 COLUMNS = {
@@ -28,7 +28,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     sex_first = dict(sorted(groupings.items(), key=lambda grouping: grouping[0] != "sex"))
     by = choose.one_of("Compare by", sex_first, key="between", width=170)
     factor = session.study().part(Narratives).factors[by]
-    if not (groups := words_topics.sexes(factor)):
+    if not (groups := topics.sexes(factor)):
         levels = {level: level for level in factor.levels}
         first = choose.one_of("Group", levels, key="group", width=170)
         others = {level: level for level in levels if level != first}
@@ -36,7 +36,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     adjust_length = choose.adjust_length()
 
 result = session.ask(
-    words_topics.topic_gender, axis=axis, by=by, groups=groups, where=filters.where(), adjust_length=adjust_length
+    topics.topic_gender, axis=axis, by=by, groups=groups, where=filters.where(), adjust_length=adjust_length
 )
 with sentence:
     show.finding(result)

@@ -6,17 +6,17 @@ from typing import Any
 import streamlit as st
 
 from analysis.figures import words as figures
-from analysis.views import words_analogies, words_axes, words_weat
+from analysis.views.words import analogies, axes, weat
 from pages.kit import choose, show, words, words_questions
 
 PROBES: dict[str, tuple[str, Callable[[], words_questions.Question], Callable[..., Any], Callable[..., Any]]] = {
-    "analogy": ("Analogy", words_questions.analogy, words_analogies.analogy, figures.answers),
-    "pairs": ("She and he pairs", words_questions.pairs, words_analogies.analogy_pairs, figures.pairs),
-    "neighbours": ("Neighbours", words_questions.neighbours, words_analogies.neighbours, figures.neighbourhoods),
-    "axis": ("Words on an axis", words_questions.word_axis, words_axes.word_axis, figures.leans),
-    "bias": ("Direct bias", words_questions.direct_bias, words_axes.direct_bias, figures.leans),
-    "weat": ("Association test", words_questions.association, words_weat.association, figures.associations),
-    "removal": ("Removing bias", words_questions.removal, words_axes.removal, figures.before_and_after),
+    "analogy": ("Analogy", words_questions.analogy, analogies.analogy, figures.answers),
+    "pairs": ("She and he pairs", words_questions.pairs, analogies.analogy_pairs, figures.pairs),
+    "neighbours": ("Neighbours", words_questions.neighbours, analogies.neighbours, figures.neighbourhoods),
+    "axis": ("Words on an axis", words_questions.word_axis, axes.word_axis, figures.leans),
+    "bias": ("Direct bias", words_questions.direct_bias, axes.direct_bias, figures.leans),
+    "weat": ("Association test", words_questions.association, weat.association, figures.associations),
+    "removal": ("Removing bias", words_questions.removal, axes.removal, figures.before_and_after),
 }
 
 st.title("What has a model learned about a word?")

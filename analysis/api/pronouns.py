@@ -7,7 +7,9 @@ from pathlib import Path
 from ..bias.pronouns.masked import DEFAULT_MODEL
 from ..progress import Progress, silent
 from ..released import Released
-from ..views import pronouns, pronouns_audit, pronouns_files
+from ..views.pronouns import texts
+from ..views.pronouns.audit import audit as run_audit
+from ..views.pronouns.files import augment_file, read_sentences
 
 File = str | PathLike[str]
 
@@ -21,12 +23,12 @@ def pronoun_probe(
     progress: Progress = silent,
 ) -> Released:
     """Give the probability of he, she, they, xe and ze at the sentence's [MASK], by any masked language model."""
-    return pronouns.probe(sentence, model=str(model), form=form, download=download, progress=progress)
+    return texts.probe(sentence, model=str(model), form=form, download=download, progress=progress)
 
 
 def resolve(text: str, *, augmented: bool = True, download: bool = False, progress: Progress = silent) -> Released:
     """Say whom each pronoun of a text most likely means. The first call on a machine trains the resolver."""
-    return pronouns.links(text, augmented=augmented, download=download, progress=progress)
+    return texts.links(text, augmented=augmented, download=download, progress=progress)
 
 
 def audit(
@@ -36,15 +38,13 @@ def audit(
 
     `files` and `train` are in WinoBias or Winogender format. Either defaults to our mock sentences.
     """
-    tested, training = (
-        pronouns_files.read_sentences(Path(file).expanduser() for file in _each(given)) for given in (files, train)
-    )
-    return pronouns_audit.audit(tested, training, download=download, progress=progress)
+    tested, training = (read_sentences(Path(file).expanduser() for file in _each(given)) for given in (files, train))
+    return run_audit(tested, training, download=download, progress=progress)
 
 
 def counterfactuals(text: str, *, to: str | Iterable[str] = ()) -> Released:
     """Write a text again in each version named in `to`: swapped, he, she, they, xe and ze if none is."""
-    return pronouns.counterfactuals(text, versions=_names(to))
+    return texts.counterfactuals(text, versions=_names(to))
 
 
 def augment(
@@ -57,7 +57,7 @@ def augment(
     progress: Progress = silent,
 ) -> Released:
     """Write a text file or a table to `out` with its counterfactual copies, and count them by version."""
-    return pronouns_files.augment_file(
+    return augment_file(
         Path(file).expanduser(),
         Path(out).expanduser(),
         text=_each(text),

@@ -12,8 +12,9 @@ from ..errors import InputError
 from ..progress import Progress, silent
 from ..released import Released
 from ..study.study import Study, StudyLike, open_study
-from ..views import words_analogies, words_axes, words_spaces, words_topics, words_weat
 from ..views.subjects import split_words
+from ..views.words import analogies, axes, spaces, topics
+from ..views.words.weat import association
 from .questions import Filters, Words, as_where
 
 T = TypeVar("T")
@@ -34,35 +35,35 @@ def open_vectors(
     if isinstance(vectors, Space):
         space = vectors
     elif isinstance(vectors, Study):
-        space = vectors.part(words_spaces.study_space)
+        space = vectors.part(spaces.study_space)
     elif isinstance(vectors, str):
-        space = words_spaces.named_space(vectors, download=download, progress=progress)
+        space = spaces.named_space(vectors, download=download, progress=progress)
     else:
-        space = words_spaces.path_space(Path(vectors).expanduser())
+        space = spaces.path_space(Path(vectors).expanduser())
     return space.with_slurs() if allow_slurs else space
 
 
 def analogy(vectors: Vectors, a: str, b: str, c: str, *, method: str = "offset", top: int = 10) -> Released:
     """Answer "a is to b as c is to what?" by the method `offset`, `3cosmul`, `pair` or `all`."""
     methods = tuple(METHODS) if method == "all" else (method,)
-    return words_analogies.analogy(open_vectors(vectors), a=a, b=b, c=c, methods=methods, top=top)
+    return analogies.analogy(open_vectors(vectors), a=a, b=b, c=c, methods=methods, top=top)
 
 
 def analogy_pairs(
     vectors: Vectors, *, axis: AxisLike = ("she", "he"), top: int = 15, skip_gendered: bool = False
 ) -> Released:
     """Find the pairs of words that stand to each other as the ends of the axis do."""
-    return words_analogies.analogy_pairs(open_vectors(vectors), axis=_axis(axis), top=top, skip_gendered=skip_gendered)
+    return analogies.analogy_pairs(open_vectors(vectors), axis=_axis(axis), top=top, skip_gendered=skip_gendered)
 
 
 def neighbours(vectors: Vectors, words: Words, *, top: int = 10) -> Released:
     """List the nearest words to each of `words`."""
-    return words_analogies.neighbours(open_vectors(vectors), words=_words(words), top=top)
+    return analogies.neighbours(open_vectors(vectors), words=_words(words), top=top)
 
 
 def word_axis(vectors: Vectors, words: Words, *, axis: AxisLike = "gender", paired: bool = False) -> Released:
     """Place words on an axis. `paired` says that your two lists line up word for word."""
-    return words_axes.word_axis(open_vectors(vectors), words=_words(words), axis=_axis(axis, paired))
+    return axes.word_axis(open_vectors(vectors), words=_words(words), axis=_axis(axis, paired))
 
 
 def direct_bias(
@@ -70,12 +71,12 @@ def direct_bias(
 ) -> Released:
     """Give the mean size of the lean of words that should have none; by default, of about 100 jobs."""
     neutral = occupations() if words is None else _words(words)
-    return words_axes.direct_bias(open_vectors(vectors), words=neutral, axis=_axis(axis, paired))
+    return axes.direct_bias(open_vectors(vectors), words=neutral, axis=_axis(axis, paired))
 
 
 def remove_direction(vectors: Vectors, *, axis: AxisLike = "gender", paired: bool = False, seed: int = 0) -> Released:
     """Measure how much of a division between words remains once its direction is removed."""
-    return words_axes.removal(open_vectors(vectors), axis=_axis(axis, paired), seed=seed)
+    return axes.removal(open_vectors(vectors), axis=_axis(axis, paired), seed=seed)
 
 
 def weat(
@@ -91,9 +92,7 @@ def weat(
 ) -> Released:
     """Test whether `x` is nearer to `a`, and `y` to `b`, than chance would have it; or run a built-in `test`."""
     chosen = word_test(test, x, y, a, b)
-    return words_weat.association(
-        open_vectors(vectors), test=chosen, remove=_axis(remove) if remove else None, seed=seed
-    )
+    return association(open_vectors(vectors), test=chosen, remove=_axis(remove) if remove else None, seed=seed)
 
 
 def topic_gender(
@@ -109,7 +108,7 @@ def topic_gender(
     levels = None if groups is None else tuple(map(str, groups))
     if levels is not None and len(levels) != 2:
         raise InputError("Name exactly two groups to compare.")
-    return words_topics.topic_gender(
+    return topics.topic_gender(
         open_study(study), axis=_axis(axis), by=by, groups=levels, where=as_where(where), adjust_length=adjust_length
     )
 

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import json
 from functools import cache
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from ..assets import ASSETS
+from ..figures.lookup import figure_of
 from ..figures.places.county_map import paint
 from ..released import Released
 
@@ -24,10 +24,7 @@ _FONTS = {"Source Sans": "SourceSansVF-Upright.*.woff2", "Source Serif": "Source
 
 def plotted(result: Released, **options: Any) -> go.Figure | None:
     """Draw a result as its page does. None for a plain table, or the county map, which Plotly doesn't draw."""
-    module, _, name = result.details.get("figure", "").rpartition(".")
-    if not name:
-        return None
-    return getattr(import_module(f"..figures.{module}", __package__), name)(result, **options)
+    return draw(result, **options) if (draw := figure_of(result)) else None
 
 
 def chart(result: Released, **options: Any) -> dict[str, Any] | None:

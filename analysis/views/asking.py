@@ -52,14 +52,14 @@ VIEWS = {
     "kept_and_dropped": "places.models.kept_and_dropped",
     "sensitivity": "places.sensitivity.omitted_variable",
     "impact": "places.sensitivity.impact",
-    "topic_gender": "words_topics.topic_gender",
-    "analogy": "words_analogies.analogy",
-    "neighbours": "words_analogies.neighbours",
-    "analogy_pairs": "words_analogies.analogy_pairs",
-    "word_axis": "words_axes.word_axis",
-    "direct_bias": "words_axes.direct_bias",
-    "removal": "words_axes.removal",
-    "association": "words_weat.association",
+    "topic_gender": "words.topics.topic_gender",
+    "analogy": "words.analogies.analogy",
+    "neighbours": "words.analogies.neighbours",
+    "analogy_pairs": "words.analogies.analogy_pairs",
+    "word_axis": "words.axes.word_axis",
+    "direct_bias": "words.axes.direct_bias",
+    "removal": "words.axes.removal",
+    "association": "words.weat.association",
     "codebook": "coding.codebook.codebook",
     "coding_progress": "coding.codebook.progress",
     "search_accuracy": "coding.search.accuracy",
@@ -168,17 +168,17 @@ def _parameters(name: str) -> dict[str, tuple[TypeAdapter[Any], Any]]:
 
 
 def _space(study: Study, name: str) -> "Space":
-    from . import words_spaces
+    from .words import spaces
 
     if name == OWN_SPACE:
-        return study.part(words_spaces.study_space)
-    if not words_spaces.has_model(name):
+        return study.part(spaces.study_space)
+    if not spaces.has_model(name):
         raise NoAnswerError(f"The vectors of {name[:200]} are not on this computer. The Word probes page can get them.")
     return _model_space(name)
 
 
 @lru_cache(maxsize=2)
 def _model_space(name: str) -> "Space":
-    from .words_spaces import model_space
+    from .words.spaces import model_space
 
     return model_space(name)

@@ -14,9 +14,9 @@ from .asking import OWN_SPACE, asked
 from .regression import regression, usual_covariates
 from .subjects import Subject, split_words
 from .trends import trend
-from .words_analogies import analogy, neighbours
-from .words_axes import word_axis
-from .words_spaces import has_model
+from .words.analogies import analogy, neighbours
+from .words.axes import word_axis
+from .words.spaces import has_model
 
 EVERYDAY_WORDS = "mom, dad, brother, sister, nurse, doctor, teacher, engineer, secretary, mechanic, sewing, game"
 IN_NARRATIVES = {"regression": "Who mentions it", "trend": "Its trend"}

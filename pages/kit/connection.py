@@ -1,10 +1,8 @@
 """What a browser does when it loses the server."""
 
-import streamlit as st
+from . import components
 
-from . import show
-
-_watcher = st.components.v2.component("undertold_connection", js=show.script("connection"))
+_watcher = components.declare("connection")
 
 
 def watch() -> None:

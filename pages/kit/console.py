@@ -11,12 +11,12 @@ from analysis.study.scenes import Scene
 from analysis.views import talk_words
 from analysis.views.asking import OWN_SPACE, Asked
 
-from . import scenes, session, show, slide, stage
+from . import components, scenes, session, show, slide, stage
 
 _SENT = "_console_sent"
 _LONGEST_WORDS = 300
-_remote = st.components.v2.component("undertold_console", js=show.script("talk", "console"), isolate_styles=False)
-_opener = st.components.v2.component("undertold_opener", js=show.script("talk", "opener"), isolate_styles=False)
+_remote = components.declare("console", "talk")
+_opener = components.declare("opener", "talk")
 
 
 def opener() -> None:
@@ -26,7 +26,7 @@ def opener() -> None:
 
 def draw() -> None:
     """Show the notes for the scene that the audience is on, the next scene, and a place to try their words."""
-    st.html(show.style("console"))
+    st.html(components.style("console"))
     st.title("Presenter's console")
     slides = stage.steps()
     data = {

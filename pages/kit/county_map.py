@@ -9,12 +9,12 @@ from analysis.figures.places.county_map import paint
 from analysis.places.geography import counties
 from analysis.released import Released
 
-from . import show
+from . import components
 
 COUNTY = "county_profile"
 NAMES = dict(zip(counties().index, counties()["name"] + ", " + counties()["state"], strict=True))
 
-_map = st.components.v2.component("undertold_county_map", js=show.figure_script("county_map"), isolate_styles=False)
+_map = components.declare("county_map", *components.FIGURE)
 
 
 def draw(released: Released, *, key: str, chosen: str | None) -> None:

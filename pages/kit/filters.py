@@ -9,7 +9,7 @@ from analysis.study.factors import ROLE_TITLES, Factor, Where
 from analysis.study.published import Published, catalogue, has_topics
 from analysis.text.cells import UNKNOWN
 
-from . import session, show
+from . import components, session
 
 Chosen = dict[str, list[str]]
 """Levels, by their column's key in the address. A span of years is its first and its last, and a column
@@ -21,7 +21,7 @@ _WHERE, _STUDY = "_where", "_filters_of"
 _ALWAYS = ("manner", "sex", "age", "race", "year", "site")
 _FEWEST = 4
 
-_control = st.components.v2.component("undertold_filters", js=show.script("address", "filters"), isolate_styles=False)
+_control = components.declare("filters", "address")
 
 
 def where() -> Where:

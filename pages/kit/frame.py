@@ -7,9 +7,9 @@ from analysis.study.builds import current_build_id
 from analysis.study.home import demo_folder
 from analysis.study.narratives import SYNTHETIC
 
-from . import connection, filters, presenting, progress, session, show
+from . import components, connection, filters, presenting, progress, session, show
 
-_STYLE = show.style("dashboard")
+_STYLE = components.style("dashboard")
 
 
 def prepare() -> None:

@@ -6,10 +6,10 @@ import streamlit as st
 
 from analysis.study.factors import ROLE_TITLES
 
-from . import filters, session, show
+from . import components, filters, session
 
 _CARRIED = {"keys": [session.STUDY, *ROLE_TITLES], "prefix": filters.PREFIX}
-_list = st.components.v2.component("undertold_pages", js=show.script("address", "pages"), isolate_styles=False)
+_list = components.declare("pages", "address")
 
 
 def draw(sections: Mapping[str, Sequence[tuple[str, str]]], *, opened: str) -> None:

@@ -8,13 +8,12 @@ import streamlit as st
 
 from analysis import assets
 from analysis.bias.pronouns import models
-from analysis.bias.pronouns.grammar import FOLDER
 from analysis.bias.pronouns.sentences import SentenceSet
 from analysis.progress import Progress
 from analysis.released import Released
-from analysis.views.pronouns_files import read_sentences
+from analysis.views.pronouns.files import read_sentences
 
-from . import access, choose, show, uploads
+from . import access, choose, components, show, uploads
 
 _Number = st.column_config.NumberColumn
 PROBE_COLUMNS = {
@@ -33,7 +32,7 @@ AUDIT_COLUMNS = {
     "p": _Number("Paired p", format="%.2g"),
 }
 _LONGEST_FOR_AUDIENCE = 1_000
-_STYLE = f"<style>{(FOLDER / 'text.css').read_text(encoding='utf-8')}</style>"
+_STYLE = components.style("bias/pronouns/text")
 
 
 def has_extra() -> bool:

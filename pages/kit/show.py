@@ -14,14 +14,13 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from analysis.assets import ASSETS
 from analysis.errors import MissingPartError, NoAnswerError, StudyError, UndertoldError, describe_fault
 from analysis.figures.style import DARK
 from analysis.progress import Progress
 from analysis.released import Released
 from analysis.views.export import to_csv
 
-from . import access, session, tables
+from . import access, components, session, tables
 
 _MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
 
@@ -50,23 +49,8 @@ class Collected:
     problem: str = ""
 
 
-def script(*names: str) -> str:
-    """Read a component's script, after those that it shares."""
-    return "\n".join((ASSETS / "components" / f"{name}.js").read_text(encoding="utf-8") for name in ("make", *names))
-
-
-def figure_script(*names: str) -> str:
-    """Read a figure component's script, after those for its image buttons and its keys."""
-    return script("saves", "steering", *names)
-
-
-def style(name: str) -> str:
-    """Read a style sheet, for `st.html`."""
-    return f"<style>{(ASSETS / f'{name}.css').read_text(encoding='utf-8')}</style>"
-
-
-_chart = st.components.v2.component("undertold_chart", js=figure_script("narrow", "chart"), isolate_styles=False)
-_table = st.components.v2.component("undertold_table", js=script("table"), isolate_styles=False)
+_chart = components.declare("chart", *components.FIGURE, "narrow")
+_table = components.declare("table")
 _collecting: ContextVar[Collected | None] = ContextVar("collecting", default=None)
 escape = html.escape
 

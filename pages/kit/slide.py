@@ -1,13 +1,13 @@
 """What the audience sees: one result in large type, or the slides that open and close a talk."""
 
 from functools import lru_cache
-from importlib import import_module
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from analysis.bias.slurs import without_slurs
+from analysis.figures.lookup import figure_of
 from analysis.figures.slides import MOST_ROWS, abridged
 from analysis.released import Released
 from analysis.study.narratives import SYNTHETIC
@@ -20,9 +20,7 @@ _abridged = lru_cache(maxsize=32)(abridged)
 
 def stored(released: Released, *, key: str, options: dict[str, Any]) -> show.Shown:
     """Find the figure for a result that no page has drawn."""
-    module, _, name = released.details.get("figure", "").rpartition(".")
-    draw = getattr(import_module(f"analysis.figures.{module}"), name) if name else None
-    return show.Shown(key, released, draw, options)
+    return show.Shown(key, released, figure_of(released), options)
 
 
 def result(shown: show.Shown, *, title: str) -> None:

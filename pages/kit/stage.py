@@ -16,7 +16,7 @@ from analysis.study.scenes import Scene, new_key
 from analysis.views.asking import Asked
 from analysis.views.talk import talk
 
-from . import access, filters, navigation, presenting, scenes, session, show, slide
+from . import access, components, filters, navigation, presenting, scenes, session, show, slide
 from .presenting import CUE, SCENE, VISIT
 
 OPENING, CLOSING = Scene("opening", "Content notice", page="present"), Scene("closing", "Thank you", page="present")
@@ -24,8 +24,8 @@ _MOST_ASIDES = 100
 _EDITORS = ("concepts", "coding")
 """Pages whose results rest on a draft. Their scenes are drawn from the stored question alone."""
 
-_STYLE = show.style("stage")
-_bar = st.components.v2.component("undertold_stage", js=show.script("address", "talk", "stage"), isolate_styles=False)
+_STYLE = components.style("stage")
+_bar = components.declare("stage", "address", "talk")
 _asides: dict[tuple[object, str], Scene] = {}
 
 

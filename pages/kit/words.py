@@ -14,8 +14,8 @@ from analysis.bias.word_lists import Axis, Words, built_in_axes
 from analysis.errors import NoAnswerError
 from analysis.released import Released
 from analysis.study.narratives import has_narratives
-from analysis.views import words_spaces
 from analysis.views.subjects import split_words
+from analysis.views.words import spaces
 
 from . import access, choose, session, show, uploads
 
@@ -31,7 +31,7 @@ def vectors(label: str, *, key: str, general: bool) -> Space | None:
     own = {_STUDY: "This study's narratives"} if has_narratives(study) and not study.published else {}
     models = {name: f"General English: {title}" for name, title in GENERAL_MODELS.items()}
     if not access.can_change():
-        models = {name: title for name, title in models.items() if words_spaces.has_model(name)}
+        models = {name: title for name, title in models.items() if spaces.has_model(name)}
     access.require(bool(own or models), "No general English model is on this computer yet. Downloading one")
     others = {_NAMED: "Another model on Hugging Face…"} if access.can_change() else {}
     # A folder could be the restricted study that a published one came from.
@@ -39,7 +39,7 @@ def vectors(label: str, *, key: str, general: bool) -> Space | None:
     first = models | own if general else own | dict(reversed(models.items()))
     chosen = choose.one_of(label, first | others, key=key, label_visibility="collapsed")
     if chosen == _STUDY:
-        _names[space := study.part(words_spaces.study_space)] = _STUDY
+        _names[space := study.part(spaces.study_space)] = _STUDY
         return space
     if chosen == _FILE:
         if not (path := uploads.typed_path(text("Where it is on this computer", key=f"{key}_path"))):
@@ -50,7 +50,7 @@ def vectors(label: str, *, key: str, general: bool) -> Space | None:
     name = text("The model's owner and name", key=f"{key}_name").strip() if chosen == _NAMED else chosen
     if not name:
         raise NoAnswerError("Type a name such as sentence-transformers/all-MiniLM-L6-v2.")
-    return _model(name) if words_spaces.has_model(name) or _download(name, key) else None
+    return _model(name) if spaces.has_model(name) or _download(name, key) else None
 
 
 def argument(key: str) -> str:
@@ -73,7 +73,7 @@ def _download(name: str, key: str) -> bool:
         if not st.button("Download", type="primary", key=f"{key}_download"):
             return False
         with show.progress_bar() as progress:
-            words_spaces.download_model(name, progress=progress)
+            spaces.download_model(name, progress=progress)
     offer.empty()
     return True
 
@@ -88,12 +88,12 @@ def _changed(path: Path) -> int:
 # Streamlit's cache locks each key apart, so a slow file is read once and holds up only those who want it.
 @st.cache_resource(max_entries=3, show_spinner="Reading the vectors")
 def _read(path: Path, changed: int) -> Space:
-    return words_spaces.path_space(path)
+    return spaces.path_space(path)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the vectors")
 def _model(name: str) -> Space:
-    _names[space := words_spaces.model_space(name)] = name
+    _names[space := spaces.model_space(name)] = name
     return space
 
 

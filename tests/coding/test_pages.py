@@ -117,7 +117,9 @@ def test_nothing_is_lost_to_a_break_a_reload_or_a_restart(team, visit):
         tab.page.keyboard.press("2")
         expect(tab.page.locator(".ut-desk")).to_contain_text("Not saved yet")
     with dashboard.serving(team.folder) as server:
-        assert showing(visit(server, address).click("Show the text")) == batch.records[3]
+        tab = visit(server, address)
+        assert showing(tab.click("Show the text")) == batch.records[3]
+        assert "coder=Coder+A" in tab.go("Agreement").go("Coding").click("Read").page.url
     assert undertold.answers(team.folder).table["value"].tolist() == ["absent", "unclear", "present"]
 
 

@@ -24,7 +24,7 @@ from analysis.topics.concepts import Concept
 from analysis.views import asking, contrasts
 from analysis.views.asking import VIEWS, Asked, answer, asked, keywords
 from analysis.views.subjects import Subject
-from analysis.views.words_spaces import study_space
+from analysis.views.words.spaces import study_space
 
 SEDATIVES, ON, GENDER = Subject(concept="sedatives"), (("sex", "Female"), ("age", None)), built_in_axes()["gender"]
 WHERE = (("manner", "Suicide"), ("race", "White, non-Hispanic"), ("manner", "Homicide"))

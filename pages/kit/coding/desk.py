@@ -5,16 +5,14 @@ from dataclasses import asdict, dataclass, field
 
 import streamlit as st
 
-from analysis.assets import ASSETS
 from analysis.study.coding import desk
 from analysis.study.coding.entries import UNTOUCHED, VALUES, Batch, Task
 from analysis.views.coding.records import awaiting_readers, read_card
 
-from .. import access, show
+from .. import access, components, show
 from . import shared
 
-_SCRIPT = (ASSETS / "components" / "coding.js").read_text(encoding="utf-8")
-_buttons = st.components.v2.component("undertold_desk", js=_SCRIPT, isolate_styles=False)
+_buttons = components.declare("coding")
 _SEAT, _KEY = "_seat", "desk_buttons"
 
 

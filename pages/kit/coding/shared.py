@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from analysis.assets import ASSETS
 from analysis.errors import NoAnswerError, UndertoldError
 from analysis.study.coding.entries import Batch, Sheet
 from analysis.study.coding.log import Log, open_log
@@ -17,11 +16,12 @@ from analysis.views.coding.codebook import rules_html
 from analysis.views.coding.records import Card
 from analysis.views.coding.search import words_to_mark
 
-from .. import access, choose, navigation, session, show
+from .. import access, choose, components, navigation, session, show
 
 T = TypeVar("T")
-STYLE = f"<style>{(ASSETS / 'components' / 'coding.css').read_text(encoding='utf-8')}</style>"
-_PROBLEM, _ADDING = "_coding_problem", "_adding_coder"
+STYLE = components.style("components/coding")
+_PROBLEM, _CODER = "_coder"
+_ADDING = "_coding_problem", "_adding_coder"
 
 
 def log() -> Log:
@@ -69,19 +69,25 @@ def who() -> str | None:
 
     def join() -> None:
         with saving():
-            st.session_state["coder"] = add_coder(log_to_write(), st.session_state["_new_coder"])
+            st.query_params["coder"] = add_coder(log_to_write(), st.session_state["_new_coder"])
         st.session_state[_ADDING] = False
 
+    # Streamlit would forget a bound list on a visit to another page.
+    named = st.query_params.get("coder") or st.session_state.get(_CODER)
+    st.session_state[_CODER] = named if named in log().coders else None
     coder = st.selectbox(
         "You are",
         log().coders,
         index=None,
         placeholder="Choose your name",
-        key="coder",
-        bind="query-params",
+        key=_CODER,
+        on_change=lambda: st.query_params.update(coder=st.session_state[_CODER] or []),
+        persist_state="session",
         width=190,
         label_visibility="collapsed",
     )
+    if coder and "coder" not in st.query_params:
+        st.query_params["coder"] = coder
     with (
         st.popover("Add a coder", key=_ADDING, on_change="rerun"),
         st.form("new_coder", clear_on_submit=True, border=False),

@@ -13,7 +13,7 @@ from analysis.bias.pronouns.grammar import PRONOUN_OF
 from analysis.bias.pronouns.masked import DEFAULT_MODEL
 from analysis.bias.pronouns.resolver import ENCODER
 from analysis.errors import InputError
-from analysis.views.pronouns import PROBE_EXAMPLES
+from analysis.views.pronouns.texts import PROBE_EXAMPLES
 
 pytestmark = pytest.mark.models
 

@@ -9,7 +9,7 @@ from analysis.bias import hub
 from analysis.bias.pronouns import models
 from analysis.bias.pronouns.grammar import Case
 from analysis.bias.pronouns.masked import read_blanks
-from analysis.views.pronouns import chance
+from analysis.views.pronouns.texts import chance
 from tests import dashboard
 
 

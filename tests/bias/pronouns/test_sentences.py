@@ -6,7 +6,7 @@ from analysis.bias.pronouns.grammar import Words
 from analysis.bias.pronouns.people import find_people, find_pronouns, may_refer
 from analysis.bias.pronouns.sentences import ANTI, PRO, mock_sentences
 from analysis.errors import InputError
-from analysis.views.pronouns_files import read_sentences
+from analysis.views.pronouns.files import read_sentences
 
 
 @pytest.mark.parametrize(

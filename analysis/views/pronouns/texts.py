@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..bias.pronouns import audit, masked, models, resolver
-from ..bias.pronouns.augment import ORIGINAL, check_versions, rewrite
-from ..bias.pronouns.grammar import PRONOUN_OF, Case, Words
-from ..bias.pronouns.sentences import SentenceSet, mock_sentences
-from ..bias.slurs import is_slur
-from ..disclosure import gate
-from ..progress import Progress, silent
-from ..released import Released, Source
-from ..study.home import home
-from .wording import listed, percent
+from ...bias.pronouns import audit, masked, models, resolver
+from ...bias.pronouns.augment import ORIGINAL, check_versions, rewrite
+from ...bias.pronouns.grammar import PRONOUN_OF, Case, Words
+from ...bias.pronouns.sentences import SentenceSet, mock_sentences
+from ...bias.slurs import is_slur
+from ...disclosure import gate
+from ...progress import Progress, silent
+from ...released import Released, Source
+from ...study.home import home
+from ..wording import listed, percent
 
 MOCK_MARK = "Mock sentences: made up, about no real person"
 PROBE_EXAMPLES = {

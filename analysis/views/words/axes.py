@@ -3,15 +3,15 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from ..bias import axes
-from ..bias.remainder import measure_remainder
-from ..bias.space import Space
-from ..bias.word_lists import Axis, Words, gendered_words
-from ..disclosure.gate import release_public
-from ..errors import NoAnswerError
-from ..released import Released
-from .wording import percent
-from .words_tables import axis_method, end_names, word_notes, word_table
+from ...bias import axes
+from ...bias.remainder import measure_remainder
+from ...bias.space import Space
+from ...bias.word_lists import Axis, Words, gendered_words
+from ...disclosure.gate import release_public
+from ...errors import NoAnswerError
+from ...released import Released
+from ..wording import percent
+from .tables import axis_method, end_names, word_notes, word_table
 
 _NEAR_CHANCE = 0.6
 _LEAN_METHOD = (

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..bias.space import Space
-from ..bias.word_lists import Axis
-from ..errors import InputError
-from .wording import listed
+from ...bias.space import Space
+from ...bias.word_lists import Axis
+from ...errors import InputError
+from ..wording import listed
 
 MAX_RESULTS = 1_000
 _RARE = 100

@@ -10,20 +10,20 @@ from typing import BinaryIO
 import pandas as pd
 import pyarrow as pa
 
-from ..bias.pronouns.augment import ORIGINAL, check_versions, rewrite
-from ..bias.pronouns.grammar import PRONOUN_OF
-from ..bias.pronouns.sentences import SentenceSet, read_winobias, read_winogender
-from ..disclosure import gate
-from ..errors import InputError
-from ..intake.columns import propose_text
-from ..intake.delimited import open_text
-from ..intake.formats import SUFFIXES
-from ..intake.tables import read_table
-from ..progress import Progress, silent
-from ..released import Released, Source
-from ..study.files import replacing
-from ..text.cells import find_column, to_numbers
-from .export import csv_text
+from ...bias.pronouns.augment import ORIGINAL, check_versions, rewrite
+from ...bias.pronouns.grammar import PRONOUN_OF
+from ...bias.pronouns.sentences import SentenceSet, read_winobias, read_winogender
+from ...disclosure import gate
+from ...errors import InputError
+from ...intake.columns import propose_text
+from ...intake.delimited import open_text
+from ...intake.formats import SUFFIXES
+from ...intake.tables import read_table
+from ...progress import Progress, silent
+from ...released import Released, Source
+from ...study.files import replacing
+from ...text.cells import find_column, to_numbers
+from ..export import csv_text
 
 VERSION = "counterfactual"
 """The column that says which copy a row is."""

@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from ..bias.axes import find_direction, remove_direction
-from ..bias.space import Space
-from ..bias.weat import DRAWS, MOST_EXACT, Weat, weat
-from ..bias.word_lists import Axis, WordTest
-from ..disclosure.gate import release_public
-from ..errors import InputError
-from ..released import Released
-from .wording import p_value
-from .words_tables import word_notes, word_table
+from ...bias.axes import find_direction, remove_direction
+from ...bias.space import Space
+from ...bias.weat import DRAWS, MOST_EXACT, Weat, weat
+from ...bias.word_lists import Axis, WordTest
+from ...disclosure.gate import release_public
+from ...errors import InputError
+from ...released import Released
+from ..wording import p_value
+from .tables import word_notes, word_table
 
 _METHOD = (
     "This is the word embedding association test, WEAT (Caliskan, Bryson and Narayanan 2017). A target word's "

@@ -3,19 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from ..bias.axes import find_direction
-from ..bias.correlation import rank_correlation, ratio_of_shares
-from ..bias.slurs import without_slurs
-from ..bias.word_lists import Axis
-from ..errors import InputError, NoAnswerError
-from ..released import SHOWN, UNRELIABLE, WITHHELD, Released
-from ..study.factors import Factor, Where
-from ..study.labels import hidden_topics
-from ..study.narratives import Narratives
-from ..study.study import Study
-from .prevalence import prevalence
-from .words_spaces import study_space
-from .words_tables import axis_method, end_names, word_notes
+from ...bias.axes import find_direction
+from ...bias.correlation import rank_correlation, ratio_of_shares
+from ...bias.slurs import without_slurs
+from ...bias.word_lists import Axis
+from ...errors import InputError, NoAnswerError
+from ...released import SHOWN, UNRELIABLE, WITHHELD, Released
+from ...study.factors import Factor, Where
+from ...study.labels import hidden_topics
+from ...study.narratives import Narratives
+from ...study.study import Study
+from ..prevalence import prevalence
+from .spaces import study_space
+from .tables import axis_method, end_names, word_notes
 
 _SEXES = ({"female", "f", "woman", "women"}, {"male", "m", "man", "men"})
 _METHOD = (

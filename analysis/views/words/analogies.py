@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from ..bias.analogies import METHODS, analogous_pairs, analogy_scores
-from ..bias.axes import find_direction
-from ..bias.space import COMMON, Space
-from ..bias.word_lists import Axis, Words, gendered_words
-from ..disclosure.gate import release_public
-from ..errors import InputError, NoAnswerError
-from ..released import Released
-from .wording import listed
-from .words_tables import axis_method, check_top, end_names, word_notes, word_table
+from ...bias.analogies import METHODS, analogous_pairs, analogy_scores
+from ...bias.axes import find_direction
+from ...bias.space import COMMON, Space
+from ...bias.word_lists import Axis, Words, gendered_words
+from ...disclosure.gate import release_public
+from ...errors import InputError, NoAnswerError
+from ...released import Released
+from ..wording import listed
+from .tables import axis_method, check_top, end_names, word_notes, word_table
 
 MAX_NEIGHBOURHOODS = 30
 

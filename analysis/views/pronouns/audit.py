@@ -5,15 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from ..bias.pronouns import audit as audits
-from ..bias.pronouns.accuracy import GAP
-from ..bias.pronouns.resolver import ENCODER
-from ..bias.pronouns.sentences import MOCK, SentenceSet, mock_sentences
-from ..disclosure import gate
-from ..progress import Progress, silent
-from ..released import Released, Source
-from .pronouns import MOCK_MARK, RESOLVER_METHOD, setup
-from .wording import listed, p_value
+from ...bias.pronouns import audit as audits
+from ...bias.pronouns.accuracy import GAP
+from ...bias.pronouns.resolver import ENCODER
+from ...bias.pronouns.sentences import MOCK, SentenceSet, mock_sentences
+from ...disclosure import gate
+from ...progress import Progress, silent
+from ...released import Released, Source
+from ..wording import listed, p_value
+from .texts import MOCK_MARK, RESOLVER_METHOD, setup
 
 _GROUPS = {
     "partner": ("where partners differ in gender", "where they don't"),

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ..bias import hub
-from ..bias.input_tables import FILES, GENERAL_MODELS, is_model_folder, read_input_table
-from ..bias.space import Space
-from ..errors import InputError
-from ..progress import Progress, silent
-from ..released import Source
-from ..study.narratives import Narratives
-from ..study.settings import SETTINGS
-from ..study.study import Study, open_study
-from ..text.vector_files import read_vectors
+from ...bias import hub
+from ...bias.input_tables import FILES, GENERAL_MODELS, is_model_folder, read_input_table
+from ...bias.space import Space
+from ...errors import InputError
+from ...progress import Progress, silent
+from ...released import Source
+from ...study.narratives import Narratives
+from ...study.settings import SETTINGS
+from ...study.study import Study, open_study
+from ...text.vector_files import read_vectors
 
 _FILE_SUFFIXES = {
     ".txt",

@@ -1,0 +1,1 @@
+"""Questions about how language models treat pronouns."""
