@@ -102,7 +102,7 @@ def cli(capsys):
 
 @pytest.fixture(scope="session")
 def browser():
-    with dashboard.chromium() as chromium:
+    with dashboard.chromium(thrifty=True) as chromium:
         yield chromium
 
 

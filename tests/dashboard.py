@@ -73,19 +73,25 @@ def _wait_for(server):
 
 
 @contextmanager
-def chromium():
-    path = os.environ.get("UNDERTOLD_TEST_BROWSER") or next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
+def chromium(*, thrifty=False):
+    """Start a browser that can reach only this computer.
+
+    A `thrifty` one draws the same pages with half the work, so it is for tests and not for timing: it has no windows
+    if that build is installed, and doesn't optimise scripts that will run only once.
+    """
+    names = ["chromium-headless-shell"] * thrifty + ["chromium", "chromium-browser", "google-chrome"]
+    path = os.environ.get("UNDERTOLD_TEST_BROWSER") or next(filter(None, map(shutil.which, names)), None)
+    options = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    options += ["--js-flags=--max-lazy --no-opt --no-maglev"] * thrifty
     with sync_playwright() as playwright:
         # With no path, Playwright uses the browser that `playwright install chromium` fetched.
-        browser = playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path, args=options)
         yield browser
         browser.close()
 
 
 class Visitor:
-    """One browser tab, which notes every outside request (and blocks it), script error and websocket message.
+    """One browser tab, which notes every outside request, script error and websocket message.
 
     It has followed the server's link, and so holds the token, unless `token` is false.
     """
@@ -100,14 +106,14 @@ class Visitor:
             self.context.request.get(f"{server.url}/?token={server.token}")
         self.page = self.context.new_page()
         self.outside, self.errors, self.received = [], [], []
-        self.context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", self._block)
+        self.context.on("request", self._note_request)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", self._note_violation)
         self.page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: self.received.append(frame)))
 
-    def _block(self, route):
-        self.outside.append(route.request.url)
-        route.abort()
+    def _note_request(self, request):
+        if urlsplit(request.url).hostname not in ("127.0.0.1", None):
+            self.outside.append(request.url)
 
     def _note_violation(self, message):
         if "Content Security Policy" in message.text:

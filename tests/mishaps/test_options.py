@@ -41,4 +41,4 @@ def test_a_comparison_is_never_taken_for_an_equals_sign(cli, awkward, where):
 def test_a_published_table_names_a_column_with_a_comma(cli, awkward, tmp_path):
     undertold.approve(awkward, all=True)
     assert cli("publish", awkward.folder, tmp_path / "out", "--table=sex, Race, ethnicity band").returncode == 0
-    assert ("sex", "Race, ethnicity band") in map(tuple, undertold.open_study(tmp_path / "out").part(Published).tables)
+    assert frozenset(["sex", "Race, ethnicity band"]) in undertold.open_study(tmp_path / "out").part(Published).tables
