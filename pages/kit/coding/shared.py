@@ -20,8 +20,7 @@ from .. import access, choose, components, navigation, session, show
 
 T = TypeVar("T")
 STYLE = components.style("components/coding")
-_PROBLEM, _CODER = "_coder"
-_ADDING = "_coding_problem", "_adding_coder"
+_PROBLEM, _ADDING, _CODER = "_coding_problem", "_adding_coder", "_coder"
 
 
 def log() -> Log:
