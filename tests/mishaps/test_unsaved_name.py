@@ -14,7 +14,8 @@ from tests import dashboard
 def test_a_name_stays_in_its_box_until_it_is_saved(study, visit):
     from resource import RLIMIT_FSIZE, prlimit
 
-    with only_writer(study.folder), dashboard.serving(study.folder) as server:
+    no_bytecode = dashboard.environment(PYTHONDONTWRITEBYTECODE="1")  # The limit would cut it short.
+    with only_writer(study.folder), dashboard.serving(study.folder, env=no_bytecode) as server:
         tab = visit(server, "atlas")
         expect(tab.page.get_by_text("Another build of this study is running")).to_be_visible()
         name = tab.click("Name and notes").page.get_by_label("New name")
