@@ -76,7 +76,7 @@ def _wait_for(server):
 def chromium(*, thrifty=False):
     """Start a browser that can reach only this computer.
 
-    A `thrifty` one draws the same pages with half the work, so it is for tests and not for timing: it has no windows
+    A `thrifty` one draws the same pages with less work, so it is for tests and not for timing: it has no windows
     if that build is installed, and doesn't optimise scripts that will run only once.
     """
     names = ["chromium-headless-shell"] * thrifty + ["chromium", "chromium-browser", "google-chrome"]

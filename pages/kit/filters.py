@@ -60,6 +60,7 @@ def draw(*, visible: bool) -> bool:
     if visible and offered:
         rows = _held_rows(offered, chosen, held) if held else _rows(offered, chosen)
         others = [(key, factor.title) for key, factor in offered.items() if key not in rows]
+        # The control reads the address itself. Sending `chosen` is what wakes it when Back or a link changes that.
         data = {"rows": rows, "others": others, "chosen": chosen, "held": bool(held)}
         with st.sidebar:
             _control(key="filters", data=data)
